@@ -1,0 +1,1 @@
+"""What every layer needs: errors, text, files, child processes, settings and the log."""

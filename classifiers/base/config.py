@@ -1,0 +1,82 @@
+"""Reading `wfsm.toml`, and validating what others wrote against our plain record types."""
+
+import dataclasses
+import functools
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from classifiers.base.errors import BadInput, unknown
+from classifiers.base.text import one_line, read_text
+
+CONFIG_NAME = "wfsm.toml"
+MAX_CONFIG_BYTES = 100_000
+
+_Record = TypeVar("_Record")
+
+
+def read_config(root: Path) -> dict[str, Any]:
+    """Return the project's `wfsm.toml`, or nothing if it has none."""
+    path = root / CONFIG_NAME
+    if not path.exists():
+        return {}
+    try:
+        return tomllib.loads(read_text(path, limit=MAX_CONFIG_BYTES))
+    except BadInput:
+        raise
+    except (ValueError, RecursionError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise bad_setting(f"{path} is not valid TOML: {cause}.") from None
+
+
+def check_table(table: object, record: type[Any], where: str) -> dict[str, Any]:
+    """Return `table` if it is one and each key names a field of the dataclass `record`."""
+    if not isinstance(table, dict):
+        raise bad_setting(f"{where} must be a table.")
+    names = [field.name for field in dataclasses.fields(record) if not field.metadata.get("own")]
+    for key in table:
+        if key not in names:
+            error = unknown("setting", key, names)
+            raise BadInput(f"{error.message[:-1]} in {where}.", error.hint, code=error.code)
+    return table
+
+
+def validate(record: type[_Record], values: object) -> _Record:
+    """Build `record` from `values`, or raise pydantic's ValidationError."""
+    built: _Record = _adapter(record).validate_python(values)  # type: ignore[arg-type]
+    return built
+
+
+def validate_settings(
+    record: type[_Record], values: Mapping[str, object], origins: Mapping[str, str]
+) -> _Record:
+    """Build `record`. An error names the bad value as the user knows it, from `origins`."""
+    try:
+        return validate(record, values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key, *inner = map(str, first["loc"])
+        name = origins.get(key, key) + (f" ({'.'.join(inner)})" if inner else "")
+        given = one_line(repr(first["input"]), 60)
+        raise BadInput(
+            f"{name} cannot be {given}.", f"{first['msg']}.", code="bad-setting"
+        ) from None
+
+
+def describe(error: ValidationError) -> str:
+    """Put the first of pydantic's complaints in one line."""
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    return one_line(f"{place}: {first['msg']}" if place else first["msg"], 200)
+
+
+def bad_setting(message: str, hint: str = "Correct it and try again.") -> BadInput:
+    return BadInput(message, hint, code="bad-setting")
+
+
+@functools.cache
+def _adapter(record: type[Any]) -> TypeAdapter[Any]:
+    return TypeAdapter(record)

@@ -1,0 +1,94 @@
+"""Running a child process so that nothing it started outlives it, or us.
+
+The child joins a process group led by a guard: a shell that waits on a pipe from this process.
+If this process dies, by `kill -9` too, the pipe closes and the guard ends the group. Input and
+output are files, so a grandchild that keeps them open holds nobody up.
+"""
+
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+TIMED_OUT = 124  # As timeout(1) reports it.
+
+_GUARD = "trap '' TERM INT HUP; read -r _; kill -TERM 0; sleep 1; kill -KILL 0"
+
+
+def run_group(
+    argv: Sequence[str],
+    *,
+    stdout: IO[bytes],
+    stderr: IO[bytes] | None = None,
+    stdin: bytes = b"",
+    timeout: float,
+    grace: float = 1.0,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    cancel: threading.Event | None = None,
+    holding: Sequence[int] = (),
+) -> int:
+    """Run `argv` and return its exit code: `TIMED_OUT` after `timeout`, 128 + N after signal N.
+
+    `stderr` defaults to `stdout`. When time is up or `cancel` is set, the group gets SIGTERM and,
+    at most `grace` seconds later, SIGKILL. It inherits the locks in `holding`, which therefore
+    stay taken for as long as any of it lives. Raises OSError if the program cannot be started.
+    """
+    with (
+        tempfile.TemporaryFile() as source,
+        subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
+            pass_fds=holding,
+        ) as guard,
+    ):
+        child = None
+        try:
+            source.write(stdin)
+            source.seek(0)
+            child = subprocess.Popen(
+                argv,
+                stdin=source,
+                stdout=stdout,
+                stderr=stderr or stdout,
+                cwd=cwd,
+                env=env,
+                process_group=guard.pid,
+                pass_fds=holding,
+            )
+            return _wait(child, timeout, cancel or threading.Event())
+        finally:
+            _end_group(guard.pid, child, grace)
+
+
+def _wait(child: subprocess.Popen[bytes], timeout: float, cancel: threading.Event) -> int:
+    deadline = time.monotonic() + timeout
+    while (code := child.poll()) is None:
+        if time.monotonic() >= deadline:
+            return TIMED_OUT
+        if cancel.wait(0.01):
+            return 128 + signal.SIGTERM
+    return code if code >= 0 else 128 - code
+
+
+def _end_group(group: int, child: subprocess.Popen[bytes] | None, grace: float) -> None:
+    try:
+        if child is not None and child.poll() is None:
+            with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                os.killpg(group, signal.SIGTERM)
+                child.wait(grace)
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
+        if child is not None:
+            child.kill()  # It may have left the group, as timeout(1) and setsid(1) do.
+            child.wait()

@@ -1,0 +1,124 @@
+"""Turning what people type and save into text, within stated limits."""
+
+import codecs
+import json
+import re
+from pathlib import Path
+
+from classifiers.base.errors import BadInput
+
+MAX_REQUEST_BYTES = 100_000
+MAX_FILE_BYTES = 5_000_000
+MAX_NESTING = 100
+
+
+def encoding_of(start: bytes) -> str:
+    """Name a file's codec from its first bytes. Windows shells save UTF-16, with a mark."""
+    marks = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return "utf-16" if start.startswith(marks) else "utf-8-sig"
+
+
+def decode(data: bytes, name: str, *, limit: int = MAX_FILE_BYTES, lenient: bool = False) -> str:
+    """Return `data` as text with `\\n` line ends. `lenient` replaces what is not UTF-8."""
+    if len(data) > limit:
+        raise _too_large(name, limit)
+    try:
+        text = data.decode(encoding_of(data), "replace" if lenient else "strict")
+    except UnicodeDecodeError as error:
+        raise BadInput(
+            f"{name} is not UTF-8 text (at byte {error.start}).", "Save it as UTF-8."
+        ) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise unreadable(path, error) from None
+    if len(data) > limit:
+        raise _too_large(str(path), limit)
+    return data
+
+
+def read_text(path: Path, *, limit: int = MAX_FILE_BYTES, lenient: bool = False) -> str:
+    return decode(read_bytes(path, limit=limit), str(path), limit=limit, lenient=lenient)
+
+
+def unreadable(path: Path, error: OSError) -> BadInput:
+    return BadInput(
+        f"Cannot read {path}: {error.strerror}.", "Check the path.", code="unreadable-file"
+    )
+
+
+def parse_json(text: str) -> object:
+    """Parse JSON that others wrote. Any fault, too deep a nesting included, is a ValueError."""
+    try:
+        value: object = json.loads(text)
+    except RecursionError:
+        raise ValueError(f"nested more than {MAX_NESTING} levels deep") from None
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        level = [
+            child
+            for item in level
+            if isinstance(item, dict | list)
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
+        if not level:
+            return value
+    raise ValueError(f"nested more than {MAX_NESTING} levels deep")
+
+
+def check_request(text: str) -> str:
+    """Return `text` unchanged if it can be a request."""
+    if not isinstance(text, str):
+        raise BadInput(f"A request is text, not {type(text).__name__}.", "Pass a string.")
+    if not text.replace("\ufeff", "").strip():
+        raise BadInput(
+            "The request is empty.",
+            'Say what you want, for example "add rate limiting".',
+            code="empty-request",
+        )
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise BadInput("The request is not UTF-8 text.", "Convert it to UTF-8.") from None
+    if size > MAX_REQUEST_BYTES:
+        raise _too_large("The request", MAX_REQUEST_BYTES)
+    if "\0" in text:
+        raise BadInput("The request holds a NUL byte.", "Pass text, not a binary file.")
+    return text
+
+
+def one_line(text: str, width: int = 100) -> str:
+    """Shorten `text` to one line that is safe to print on a terminal."""
+    line = printable(" ".join(text.split(maxsplit=width)))
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """Replace the control characters by which text could take over a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def slugify(text: str, *, limit: int = 50, separator: str = "_") -> str:
+    """Reduce `text` to lower-case ASCII words, cut between words. The result may be empty."""
+    import unicodedata
+
+    letters = unicodedata.normalize("NFKD", text[: limit * 20]).casefold()
+    words = re.findall(r"[a-z0-9]+", re.sub("[\u0300-\u036f']", "", letters))
+    slug = separator.join(words)
+    if len(slug) <= limit:
+        return slug
+    return slug[: limit + 1].rpartition(separator)[0] or slug[:limit]
+
+
+def _too_large(name: str, limit: int) -> BadInput:
+    size = f"{limit // 1_000_000} MB" if limit >= 1_000_000 else f"{limit // 1000} kB"
+    return BadInput(
+        f"{name} is over the limit of {size}.",
+        "Shorten it, or move the detail to a separate file and name that.",
+        code="too-large",
+    )

@@ -1,0 +1,47 @@
+"""The settings of the classifier stage, which the judgments share."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from classifiers.base.bounds import Seconds, Share
+from classifiers.base.errors import choose
+from classifiers.base.project import project_root, wfsm_home
+
+BACKENDS = ("auto", "api", "cli")
+_PREFIX = "WORKFLOW_CLASSIFICATION_"
+
+
+@dataclass(frozen=True)
+class ClassifierSettings:
+    """Each field but `home` is a key under `[classifier]` and, in capitals, a variable."""
+
+    mode: str = "hybrid"
+    confidence_threshold: Share = 0.7
+    timeout: Seconds = 10.0
+    model: str = "claude-haiku-4-5-20251001"
+    backend: str = "auto"
+    debug: bool = False
+    # Where the log, the cache and the rate limit live. With None, nothing touches the disk.
+    home: Path | None = field(default=None, metadata={"own": True})
+
+
+def load_classifier_settings(*, mode: str | None = None) -> ClassifierSettings:
+    """Settle the settings: `mode`, then the environment, then the project's `wfsm.toml`.
+
+    The mode is returned as typed, because only the plug-in registry knows every name.
+    """
+    from classifiers.base.config import CONFIG_NAME, check_table, read_config, validate_settings
+
+    root = project_root()
+    where = f"[classifier] of {os.path.join(root, CONFIG_NAME)}"
+    table = read_config(Path(root)).get("classifier", {})
+    values = dict(check_table(table, ClassifierSettings, where))
+    origins = {key: f"{key} in {where}" for key in values}
+    for key in vars(ClassifierSettings()).keys() - {"home"}:
+        if typed := os.environ.get(_PREFIX + key.upper(), "").strip():
+            values[key], origins[key] = typed, _PREFIX + key.upper()
+    if mode is not None:
+        values["mode"] = mode
+    values["backend"] = choose("backend", str(values.get("backend", "auto")), BACKENDS)
+    return validate_settings(ClassifierSettings, {**values, "home": wfsm_home(root)}, origins)

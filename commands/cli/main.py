@@ -1,0 +1,158 @@
+"""Parse a command line, run the command, and print its result or its error."""
+
+import argparse
+import io
+import json
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import NoReturn
+
+from classifiers.base.errors import BadInput, WfsmError, WfsmWarning, unknown
+from classifiers.base.text import printable
+from commands.cli.command import Command, Result
+
+# Name: (module in this package, summary). Only the module of the command in hand is imported.
+COMMANDS = {
+    "run": ("running", "take a request to the end of its route with an agent"),
+    "resume": ("running", "go on with a workflow, or import a checkpoint"),
+    "init": ("starting", "classify a request and start its workflow"),
+    "next": ("stepping", "show the tasks to do now"),
+    "advance": ("stepping", "check the evidence and move along the route"),
+    "fail": ("stepping", "record a failed task and say what to do about it"),
+    "status": ("inspecting", "show where a workflow stands and what to type next"),
+    "list": ("inspecting", "list the workflows"),
+    "history": ("inspecting", "show a workflow's moves"),
+    "graph": ("inspecting", "draw the states and a workflow's route"),
+    "transition": ("steering", "move to a state by the table alone, with no evidence"),
+    "pause": ("steering", "hold a workflow until it is resumed"),
+    "approve": ("steering", "answer a pause with yes"),
+    "rewind": ("steering", "do a state's tasks again"),
+    "correct": ("steering", "change a workflow's scope and record the misclassification"),
+    "abandon": ("steering", "give a workflow up, keeping its files"),
+    "classify": ("classifying", "say which workflow a request needs"),
+    "judge": ("judging", "judge a branch type, a review, a failure or a task's context"),
+    "eval": ("evaluating", "measure classification modes on labelled requests"),
+    "stats": ("reporting", "summarise classifications and workflows from real use"),
+    "log": ("reporting", "show the structured log"),
+    "install": ("installing", "set up the Claude Code plugin or the bash drop-in"),
+    "doctor": ("installing", "check the set-up without calling a model"),
+}
+
+_EXAMPLES = (
+    'wfsm run "add rate limiting to the upload route"',
+    'wfsm init "research how sessions expire and plan a move to refresh tokens"',
+    "wfsm status",
+    "wfsm init --help",
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        hint = f"See `{self.prog} --help`."
+        if message.startswith("unrecognized arguments") and " -" not in message:
+            hint = f"Put text of several words in quotes. {hint}"
+        raise BadInput(f"{message[:1].upper()}{message[1:300]}.", hint, code="usage")
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    # A fixed width spares every command the import of shutil, and keeps the generated docs stable.
+    return argparse.RawDescriptionHelpFormatter(prog, max_help_position=30, width=96)
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its exit code."""
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    as_json = "--json" in options
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", WfsmWarning)
+            warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
+            return _print(_dispatch(arguments), as_json)
+    except WfsmError as error:
+        return _fail(error, as_json)
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Keep Python from complaining when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        hint = "Check the path, its permissions and the free space, then try again."
+        return _fail(WfsmError(cause, hint, code="os-error"), as_json)
+    except KeyboardInterrupt:
+        hint = "`wfsm status` shows where things stand."
+        _fail(WfsmError("Interrupted.", hint, code="interrupted"), as_json)
+        return 130
+
+
+def load(name: str) -> tuple[Command, argparse.ArgumentParser]:
+    """Import the command called `name` and build its parser."""
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    module, summary = COMMANDS[name]
+    command: Command = import_module(f"commands.cli.{module}").COMMANDS[name]
+    parser = _Parser(
+        prog=f"wfsm {name}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=_examples(command.examples),
+        formatter_class=_formatter,
+        allow_abbrev=False,
+    )
+    command.configure(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    return command, parser
+
+
+def overview() -> str:
+    rows = "\n".join(f"  {name:<12}{summary}" for name, (_, summary) in COMMANDS.items())
+    return (
+        "usage: wfsm COMMAND [--json] ...\n\n"
+        "The referee of coding agents: it picks the workflow that a request needs, says what\n"
+        "comes next, checks the evidence, and remembers everything on disk.\n\n"
+        f"commands:\n{rows}\n\n{_examples(_EXAMPLES)}\n\n"
+        "exit codes: 0 done, 1 refused or failed, 2 bad input, 3 paused for a person"
+    )
+
+
+def _dispatch(arguments: list[str]) -> Result:
+    if arguments[:1] == ["--json"] and arguments[1:]:
+        arguments = [arguments[1], "--json", *arguments[2:]]
+    if arguments[:1] in ([], ["-h"], ["--help"], ["help"]):
+        return Result({"commands": list(COMMANDS)}, overview())
+    if arguments[0] == "--version":
+        from importlib.metadata import version
+
+        return Result({"version": version("wfsm")}, f"wfsm {version('wfsm')}")
+    command, parser = load(arguments[0])
+    return command.run(parser.parse_args(arguments[1:]))
+
+
+def _examples(lines: tuple[str, ...]) -> str:
+    return "examples:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def _print(result: Result, as_json: bool) -> int:
+    if as_json and result.data is not None:
+        print(json.dumps(result.data))
+    elif result.text:
+        # A pipe gets the text exactly, as `eval` needs; only a terminal obeys control characters.
+        print(printable(result.text) if sys.stdout.isatty() else result.text)
+    sys.stdout.flush()
+    return result.exit_code
+
+
+def _fail(error: WfsmError, as_json: bool) -> int:
+    if as_json:
+        facts = {"code": error.code, "message": error.message, "hint": error.hint}
+        print(json.dumps({"error": facts}))
+    else:
+        _tell(str(error))
+    return error.exit_code
+
+
+def _tell(message: str) -> None:
+    print(f"wfsm: {printable(' '.join(message.splitlines()))}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Where are we, and what comes next?"""
