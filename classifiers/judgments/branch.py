@@ -1,0 +1,54 @@
+"""What kind of change is this, and what should its branch be called?"""
+
+import zlib
+from dataclasses import dataclass, field, replace
+
+from classifiers.base.bounds import Share
+from classifiers.base.text import check_request
+from classifiers.judgments.branches.rules import BranchType, name_words, type_by_rules
+from classifiers.judgments.judge import Judgment, Ruling, judge, one_of
+from classifiers.settings import ClassifierSettings
+
+_JUDGMENT = Judgment(
+    "branch",
+    """\
+`text` is a task for a coding agent or the subject of a commit. Say what `type` of change it is.
+- fix: corrects wrong behaviour.
+- feature: gives users something new.
+- docs: changes only documentation or comments, mending them included.
+- test: changes only tests, mending them included.
+- perf: does the same in less time or memory.
+- refactor: restructures code and keeps its behaviour.
+- chore: upkeep, such as dependencies, releases, the build, CI and linting.
+Judge by the purpose of the change, not by words in the name of what it touches.
+""",
+    {"type": one_of(BranchType)},
+)
+
+
+@dataclass(frozen=True)
+class BranchChoice(Ruling):
+    """A type of change, and a name that git accepts for its branch."""
+
+    type: BranchType
+    branch: str
+    confidence: Share = field(default=1.0, kw_only=True)
+
+
+def classify_branch_type(
+    prompt: str, *, settings: ClassifierSettings | None = None
+) -> BranchChoice:
+    """Name the type and the branch for a task's request or a commit's subject."""
+    kind, confidence = type_by_rules(check_request(prompt))
+    return judge(
+        _JUDGMENT,
+        {"text": prompt},
+        by_rules=BranchChoice(kind, _branch_name(kind, prompt), confidence=confidence),
+        check=lambda choice: replace(choice, branch=_branch_name(choice.type, prompt)),
+        settings=settings,
+    )
+
+
+def _branch_name(kind: BranchType, prompt: str) -> str:
+    # Text with no Latin letters or digits still gets a name of its own.
+    return f"{kind}/{name_words(kind, prompt) or f'task-{zlib.crc32(prompt.encode()):08x}'}"

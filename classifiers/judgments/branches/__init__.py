@@ -1,0 +1,1 @@
+"""The rules that tell the type of a change from its description."""

@@ -1,0 +1,1 @@
+"""The rules that read the log of a failed task."""
