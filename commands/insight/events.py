@@ -1,0 +1,69 @@
+"""The lines of the log that statistics are made from, as typed records."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from classifiers.base.bounds import Amount, Share
+from classifiers.base.config import validate
+from classifiers.scope import Scope
+
+
+@dataclass(frozen=True)
+class Answered:
+    """What classifications and judgments both record. `model` is None if none was asked."""
+
+    timestamp: str = ""
+    source: str | None = None
+    fallback_reason: str | None = None
+    latency_ms: Amount | None = None
+    model: str | None = None
+    cached: bool = False
+    cost_usd: Amount | None = None
+
+    @property
+    def called_model(self) -> bool:
+        return self.model is not None and not self.cached
+
+
+@dataclass(frozen=True)
+class Classified(Answered):
+    text: str = ""
+    workflow_type: str | None = None
+    confidence: Share | None = None
+    model_type: str | None = None
+    rules_type: str | None = None
+    rules_agreed: bool | None = None
+
+
+@dataclass(frozen=True)
+class Judged(Answered):
+    judgment: str | None = None
+
+
+@dataclass(frozen=True)
+class Corrected:
+    text: str
+    was: Scope
+    label: Scope
+    workflow_id: str | None = None
+    timestamp: str = ""
+
+
+Event = Classified | Judged | Corrected
+EVENTS: dict[str, type[Event]] = {
+    "classified": Classified,
+    "judged": Judged,
+    "corrected": Corrected,
+}
+
+
+def read_events(lines: Iterable[Mapping[str, object]]) -> Iterator[Event]:
+    """Yield the events above. Other events are skipped, as is a line with a damaged field."""
+    for line in lines:
+        if record := EVENTS.get(str(line.get("event"))):
+            try:
+                yield validate(record, line)
+            except ValidationError:
+                continue
