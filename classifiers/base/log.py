@@ -1,0 +1,78 @@
+"""The structured log: one JSON object a line, bounded in size, shared by every process."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import structlog
+
+from classifiers.base.errors import warn
+from classifiers.base.files import Busy, locked, make_home
+from classifiers.base.keys import hide_keys
+from classifiers.settings import ClassifierSettings
+
+LOG_NAME = "log.jsonl"
+OLDER_LOG_NAME = "log.jsonl.1"
+MAX_LOG_BYTES = 10_000_000  # For each of the two files.
+_LOCK_WAIT = 5.0
+
+# Built by hand, so that it neither reads nor changes the host program's structlog set-up.
+_renderer = structlog.BoundLogger(
+    structlog.ReturnLogger(),
+    processors=[
+        structlog.processors.TimeStamper(fmt="iso", utc=True),
+        structlog.processors.JSONRenderer(),
+    ],
+    context={},
+)
+_warned_about: set[Path] = set()
+
+
+def log_event(settings: ClassifierSettings, event: str, **fields: object) -> None:
+    """Append one line. A log that cannot be written warns once and stops no work."""
+    home = settings.home
+    if home is None and not settings.debug:
+        return
+    line = hide_keys(_renderer.info(event, **fields))
+    if settings.debug:
+        print(line, file=sys.stderr)
+    if home is None:
+        return
+    try:
+        _append(home, f"{line}\n".encode())
+    except (OSError, Busy) as error:
+        if home not in _warned_about:
+            _warned_about.add(home)
+            cause = error.message if isinstance(error, Busy) else f"{error.strerror}."
+            warn(f"Cannot write the log {home / LOG_NAME}: {cause} The work goes on without it.")
+
+
+def read_log(home: Path) -> Iterator[dict[str, Any]]:
+    """Yield the logged events, oldest first, skipping damaged lines."""
+    for name in (OLDER_LOG_NAME, LOG_NAME):
+        with suppress(FileNotFoundError), (home / name).open("rb") as file:
+            for line in file:
+                try:
+                    entry = json.loads(line)
+                except (ValueError, RecursionError):
+                    continue
+                if isinstance(entry, dict):
+                    yield entry
+
+
+def _append(home: Path, line: bytes) -> None:
+    make_home(home)
+    path = home / LOG_NAME
+    with locked(home / "log.lock", wait=_LOCK_WAIT):
+        with suppress(FileNotFoundError):
+            if path.stat().st_size + len(line) > MAX_LOG_BYTES:
+                path.replace(home / OLDER_LOG_NAME)
+        with path.open("a+b", buffering=0) as file:
+            # A full disk can leave half a line, which must not spoil this one.
+            size = file.tell()
+            torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
+            file.write(b"\n" + line if torn else line)

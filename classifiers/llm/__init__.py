@@ -1,0 +1,1 @@
+"""Asking a model one question, with a schema and a deadline."""

@@ -1,0 +1,31 @@
+"""Choosing the back end, without importing any."""
+
+import os
+import shutil
+from typing import Literal
+
+from classifiers.settings import ClassifierSettings
+
+BackendName = Literal["api", "cli"]
+
+# Set for the `claude` that answers a question, so that a wfsm it starts asks no further one.
+NESTED_MARKER = "WFSM_IN_MODEL_CALL"
+_KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+
+
+def backend_name(settings: ClassifierSettings) -> BackendName | None:
+    """Return the back end that a model call would use, or None if there is none."""
+    if os.environ.get(NESTED_MARKER):
+        return None
+    # Asked for by name, the SDK gets its chance without a key: it also knows of profiles.
+    if settings.backend == "api" or (settings.backend == "auto" and _has_key()):
+        return "api"
+    return "cli" if claude_path() else None
+
+
+def claude_path() -> str | None:
+    return shutil.which("claude")
+
+
+def _has_key() -> bool:
+    return any(os.environ.get(name, "").strip() for name in _KEY_VARIABLES)

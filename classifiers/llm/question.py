@@ -1,0 +1,60 @@
+"""What goes to a back end, and what comes back: a reply or a fault."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from classifiers.classification import FallbackReason
+
+MAX_REPLY_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Question:
+    """Our instructions, the user's data, and the JSON Schema of an answer.
+
+    The API takes only closed objects, and no bounds on numbers, strings or lists.
+    """
+
+    system: str
+    data: Mapping[str, object]
+    schema: dict[str, Any]
+
+    @property
+    def prompt(self) -> str:
+        """The data as JSON, in which no text can pass for an instruction or a slash command."""
+        return json.dumps(dict(self.data), ensure_ascii=False).encode(errors="replace").decode()
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model said. `defect` says why it is no answer whatever it holds, as after a refusal."""
+
+    text: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None  # Where the back end knows it.
+    defect: str | None = None
+
+
+class Fault(Exception):
+    """A call that brought no reply. It is worth one more try if it has a `retry_after`."""
+
+    def __init__(
+        self, reason: FallbackReason, detail: str, *, retry_after: float | None = None
+    ) -> None:
+        super().__init__(detail)
+        self.reason = reason
+        self.retry_after = retry_after
+
+
+def reason_for_status(status: int) -> FallbackReason:
+    """Name the fault behind an HTTP error status."""
+    if status in (401, 402, 403):
+        return "auth"
+    return "rate-limited" if status == 429 else "unavailable"
+
+
+# Takes a question, a model's name and a deadline on the monotonic clock. Raises only Fault.
+Backend = Callable[[Question, str, float], Reply]

@@ -1,0 +1,132 @@
+"""The classifier stage: check the request, get one answer, and log who gave it and why."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from classifiers.base.errors import BadInput
+from classifiers.base.log import log_event
+from classifiers.base.text import check_request
+from classifiers.classification import (
+    Classification,
+    ClassificationLike,
+    Classifier,
+    FallbackReason,
+)
+from classifiers.llm.classifier import ModelClassifier, NoAnswer
+from classifiers.modes import classifier_for, resolve_mode
+from classifiers.plugins import checked
+from classifiers.reading import read_classification
+from classifiers.rules import classify_by_rules
+from classifiers.settings import ClassifierSettings, load_classifier_settings
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A classification and what it took. The cost is None for a model with no known price."""
+
+    classification: Classification
+    latency_ms: float
+    cost_usd: float | None
+
+
+def classify(
+    text: str,
+    *,
+    mode: str | None = None,
+    classifier: Classifier | None = None,
+    settings: ClassifierSettings | None = None,
+) -> Classification:
+    """Say which workflow the request `text` needs.
+
+    `classifier` wins over `mode`, which wins over `settings`; those default to the environment
+    and `wfsm.toml`. Raises BadInput for a bad request or setting, NoAnswer when `llm-only` gets
+    no sure answer, and PluginFailed when a plug-in gives none.
+    """
+    if settings is None:
+        settings = load_classifier_settings(mode=mode)
+    elif mode is not None:
+        settings = replace(settings, mode=mode)
+    return classify_measured(text, settings=settings, classifier=classifier).classification
+
+
+def classify_measured(
+    text: str,
+    *,
+    settings: ClassifierSettings,
+    classifier: Classifier | None = None,
+    wait_for_limit: bool = False,
+) -> Measured:
+    """Classify, and report time and cost. `wait_for_limit` queues for the limit on model calls."""
+    check_request(text)
+    model = ModelClassifier(settings, wait_for_limit=wait_for_limit)
+    if classifier is None:
+        mode = resolve_mode(settings.mode)
+        decide = classifier_for(mode, model)
+    else:
+        mode = getattr(classifier, "__name__", type(classifier).__name__)
+        decide = checked(classifier, mode)
+    started = time.perf_counter()
+    try:
+        answer = decide(text)
+    except NoAnswer as failure:
+        facts = {"mode": mode, "text": text, "latency_ms": _milliseconds_since(started)}
+        log_event(settings, "unclassified", reason=failure.reason, **facts, **model.log_fields)
+        raise
+    latency_ms = _milliseconds_since(started)
+    _log(settings, mode, text, answer, latency_ms, model.log_fields)
+    return Measured(answer, latency_ms, model.log_fields.get("cost_usd", 0.0))
+
+
+def accept(
+    text: str, given: ClassificationLike, *, settings: ClassifierSettings, fallback: bool = False
+) -> Classification:
+    """Take a precomputed classification, and call no classifier.
+
+    With `fallback`, the rules answer in place of one that is invalid or unsure.
+    """
+    check_request(text)
+    mode = resolve_mode(settings.mode)
+    started = time.perf_counter()
+    try:
+        answer = read_classification(given, text)
+    except BadInput:
+        if not fallback:
+            raise
+        answer = _fall_back(text, "invalid-reply")
+    else:
+        if fallback and answer.confidence < settings.confidence_threshold:
+            answer = _fall_back(text, "low-confidence")
+    _log(settings, mode, text, answer, _milliseconds_since(started), {})
+    return answer
+
+
+def _fall_back(text: str, reason: FallbackReason) -> Classification:
+    return replace(classify_by_rules(text), fallback_reason=reason)
+
+
+def _milliseconds_since(started: float) -> float:
+    return round((time.perf_counter() - started) * 1000, 3)
+
+
+def _log(
+    settings: ClassifierSettings,
+    mode: str,
+    text: str,
+    answer: Classification,
+    latency_ms: float,
+    model_fields: Mapping[str, object],
+) -> None:
+    log_event(
+        settings,
+        "classified",
+        mode=mode,
+        source=answer.source,
+        text=text,
+        workflow_type=answer.workflow_type,
+        confidence=answer.confidence,
+        reasoning=answer.reasoning,
+        fallback_reason=answer.fallback_reason,
+        latency_ms=latency_ms,
+        **model_fields,
+    )
