@@ -1,1 +1,1 @@
-"""How well wfsm is doing: scores, statistics and their reports, as pure functions of data."""
+"""How well wfsm is doing: scores on labelled requests, and statistics of real use."""

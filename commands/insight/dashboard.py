@@ -57,7 +57,7 @@ def _tiles(usage: Usage) -> Iterator[Element]:
         "Classifications", answers.count, f"and {counted(usage.judgments.count, 'judgment')}"
     )
     yield _tile("Fallback rate", answers.fallbacks.percent, _out_of(answers.fallbacks))
-    yield _tile("Rules and model disagree", disputed.percent, _out_of(disputed))
+    yield _tile("Disagreement", disputed.percent, f"rules and model, {_out_of(disputed)}")
     yield _tile("Corrections", usage.corrections.share.count, "made with wfsm correct")
     yield _tile(
         "Median latency",
@@ -91,7 +91,7 @@ def _histograms(events: Sequence[Classified], now: datetime, threshold: float) -
     yield _columns(
         f"The last {series.DAYS} days",
         series.by_day(events, now.date()),
-        main="first choice",
+        main="no fallback",
         caution="fallback",
     )
     yield _columns("Latency", series.by_latency(events), main="local", other="model call")
@@ -112,7 +112,8 @@ def _columns(title: str, columns: Sequence[Column], **legend: str) -> Element:
 
 def _breakdowns(usage: Usage) -> Iterator[Element]:
     yield _bars("Scopes", usage.classifications.kinds)
-    yield _bars("Who answered", usage.classifications.sources)
+    failures = {f"nothing: {why}": ratio for why, ratio in usage.classifications.errors.items()}
+    yield _bars("Who answered", usage.classifications.sources | failures)
     yield _bars("Fallbacks by reason", usage.classifications.fallback_reasons, "caution")
     yield _bars("Workflows", usage.workflows.statuses)
     yield _bars("Judgments", usage.judgments.kinds)

@@ -17,6 +17,7 @@ class Answered:
     timestamp: str = ""
     source: str | None = None
     fallback_reason: str | None = None
+    reason: str | None = None  # Why nothing answered, as can happen in llm-only.
     latency_ms: Amount | None = None
     model: str | None = None
     cached: bool = False
@@ -40,6 +41,7 @@ class Classified(Answered):
 @dataclass(frozen=True)
 class Judged(Answered):
     judgment: str | None = None
+    answer: Mapping[str, object] | None = None  # Its first field is the ruling.
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Corrected:
 Event = Classified | Judged | Corrected
 EVENTS: dict[str, type[Event]] = {
     "classified": Classified,
+    "unclassified": Classified,
     "judged": Judged,
     "corrected": Corrected,
 }

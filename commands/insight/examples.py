@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from classifiers.base.errors import BadInput
-from classifiers.base.text import check_request
 from classifiers.scope import Scope
 from commands.insight.events import Corrected
+
+ROW_HINT = 'Put one object such as {"text": "fix the login", "label": "debug-only"} on each line.'
 
 # No classifier answers these two scopes, so an export names the answers that come nearest.
 _NEAREST = {
@@ -26,13 +27,10 @@ class Example:
 def read_example(line: int, text: str, fields: Mapping[str, object]) -> Example:
     label, also_ok = fields.get("label"), fields.get("also_ok") or []
     if not isinstance(label, str):
-        raise BadInput(
-            'The row has no "label" that names a scope.',
-            'Write each as {"text": "why is login slow?", "label": "debug-only"}.',
-        )
+        raise BadInput('The row has no "label" that names a scope.', ROW_HINT)
     others = also_ok if isinstance(also_ok, list) else [also_ok]
     scopes = (Scope.parse(str(name)) for name in others)
-    return Example(line, check_request(text), Scope.parse(label), tuple(scopes))
+    return Example(line, text, Scope.parse(label), tuple(scopes))
 
 
 def export_corrections(corrections: Iterable[Corrected]) -> list[dict[str, object]]:

@@ -14,7 +14,7 @@ def describe_line(line: Mapping[str, object]) -> str:
     moment = parse_moment(line.get("timestamp"))
     time = f"{moment:%Y-%m-%d %H:%M:%SZ}" if moment else "(no time)"
     event = one_line(str(line.get("event")), 20)
-    return f"{time:<20}  {event:<10}  {one_line(_particulars(line), 300)}"
+    return f"{time:<20}  {event:<12}  {one_line(_particulars(line), 300)}"
 
 
 def _particulars(line: Mapping[str, object]) -> str:
@@ -24,7 +24,8 @@ def _particulars(line: Mapping[str, object]) -> str:
             scope = event.workflow_type or "no answer"
             return f"{scope}{sureness} ({_how(event)}): {one_line(event.text, _TEXT_WIDTH)}"
         case Judged() as event:
-            return f"{event.judgment} ({_how(event)})"
+            ruling = next(iter((event.answer or {}).values()), "")
+            return f"{event.judgment} ({_how(event)}): {one_line(str(ruling), _TEXT_WIDTH)}"
         case Corrected() as event:
             return f"{event.was} -> {event.label}: {one_line(event.text, _TEXT_WIDTH)}"
         case _:
@@ -34,7 +35,7 @@ def _particulars(line: Mapping[str, object]) -> str:
 
 def _how(event: Answered) -> str:
     facts = (
-        event.source,
+        event.source or event.reason,
         event.fallback_reason and f"fallback: {event.fallback_reason}",
         event.cached and "cached",
         event.latency_ms is not None and duration(event.latency_ms),

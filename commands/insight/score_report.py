@@ -9,6 +9,13 @@ from commands.insight.scoring import Disagreement, Evaluation, Mistake, Score
 
 LISTED = 10
 _TEXT_WIDTH = 50
+_SHORT_NAMES = {
+    "research-only": "research",
+    "research-and-plan": "plan",
+    "research-and-revise": "revise",
+    "full-implementation": "implementation",
+    "debug-only": "debug",
+}
 
 
 def report_evaluation(evaluation: Evaluation) -> str:
@@ -42,6 +49,8 @@ def _summary(scores: Sequence[Score]) -> Iterator[Row]:
     yield from _breakdown("No answer:", scores, lambda score: score.errors)
     yield "Latency", *(score.latency_ms or NO_DATA for score in scores)
     yield "Cost", *(score.cost for score in scores)
+    if any(score.cache_hits for score in scores):
+        yield "Cached: free, not timed", *(score.cache_hits for score in scores)
 
 
 def _breakdown(
@@ -57,9 +66,8 @@ def _bands(scores: Sequence[Score]) -> Iterator[Row]:
 
 
 def _confusion(confusion: Mapping[str, Mapping[str, int]]) -> Iterator[Row]:
-    # A scope's last word would do for a column, were it not "only" three times.
     columns = next(iter(confusion.values()))
-    yield "", *(name.removeprefix("research-and-").removesuffix("-only") for name in columns)
+    yield "", *(_SHORT_NAMES.get(name, name) for name in columns)
     for label, counts in confusion.items():
         yield label, *(count or "." for count in counts.values())
 

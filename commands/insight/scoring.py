@@ -24,6 +24,7 @@ class Trial:
     error: str | None = None
     latency_ms: float | None = None
     cost_usd: float | None = 0.0
+    cached: bool = False
 
     @property
     def predicted(self) -> str:
@@ -74,8 +75,9 @@ class Score:
     dangerous_and_sure: Ratio
     confusion: dict[str, dict[str, int]]  # By label, then by prediction.
     calibration: list[Band]
-    latency_ms: Latency | None
+    latency_ms: Latency | None  # Without the cache hits, which would flatter a model.
     cost: Cost
+    cache_hits: int
     sources: dict[str, Ratio]
     fallback_reasons: dict[str, Ratio]
     errors: dict[str, Ratio]
@@ -119,8 +121,9 @@ def score(trials: Sequence[Trial], threshold: float) -> Score:
         dangerous_and_sure=Ratio.among(t.dangerous and t.is_sure(threshold) for t in read_only),
         confusion=_confusion(trials),
         calibration=[_band(trials, low, high) for low, high in pairwise(BAND_EDGES)],
-        latency_ms=Latency.of(trial.latency_ms for trial in trials),
+        latency_ms=Latency.of(trial.latency_ms for trial in trials if not trial.cached),
         cost=Cost.of(trial.cost_usd for trial in trials),
+        cache_hits=sum(trial.cached for trial in trials),
         sources=tally(trial.answer.source if trial.answer else None for trial in trials),
         fallback_reasons=tally(t.answer.fallback_reason if t.answer else None for t in trials),
         errors=tally(trial.error for trial in trials),

@@ -2,21 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from commands.insight.events import Answered, Classified, Corrected, Event, Judged
 from commands.insight.measures import Cost, Latency, Ratio, tally
-
-
-class WorkflowFacts(Protocol):
-    """What statistics need to know of a stored workflow."""
-
-    @property
-    def status(self) -> str: ...
-    @property
-    def verified(self) -> bool: ...
-    @property
-    def cost_usd(self) -> float | None: ...
+from statemachine.record import Record
 
 
 @dataclass(frozen=True)
@@ -28,6 +17,7 @@ class Answers:
     sources: dict[str, Ratio]
     fallbacks: Ratio
     fallback_reasons: dict[str, Ratio]
+    errors: dict[str, Ratio]
     latency_ms: Latency | None
     model_calls: int
     cache_hits: int
@@ -61,7 +51,7 @@ class Usage:
     workflows: Workflows
 
 
-def summarise(events: Sequence[Event], workflows: Sequence[WorkflowFacts]) -> Usage:
+def summarise(events: Sequence[Event], workflows: Sequence[Record]) -> Usage:
     classified = [event for event in events if isinstance(event, Classified)]
     judged = [event for event in events if isinstance(event, Judged)]
     compared = [event for event in classified if event.rules_agreed is not None]
@@ -84,6 +74,7 @@ def _answers(events: Sequence[Answered], kinds: dict[str, Ratio]) -> Answers:
         sources=tally(event.source for event in events),
         fallbacks=Ratio.among(event.fallback_reason is not None for event in events),
         fallback_reasons=tally(event.fallback_reason for event in events),
+        errors=tally(event.reason for event in events),
         latency_ms=Latency.of(event.latency_ms for event in events),
         model_calls=len(calls),
         cache_hits=sum(event.cached for event in events),
@@ -97,7 +88,7 @@ def _changes(pairs: Sequence[tuple[str | None, str | None]], total: int) -> Chan
     return Changes(Ratio.of(len(pairs), total), tally(names))
 
 
-def _workflows(workflows: Sequence[WorkflowFacts]) -> Workflows:
+def _workflows(workflows: Sequence[Record]) -> Workflows:
     finished = [workflow for workflow in workflows if workflow.status == "complete"]
     return Workflows(
         count=len(workflows),

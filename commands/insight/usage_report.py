@@ -36,6 +36,7 @@ def _answers(kind: str, answers: Answers) -> Iterator[Row]:
     yield from breakdown("Answered by", answers.sources)
     yield "Fallbacks", answers.fallbacks
     yield from breakdown("Fallback:", answers.fallback_reasons)
+    yield from breakdown("No answer:", answers.errors)
     if answers.latency_ms:
         yield "Latency", answers.latency_ms
     yield "Model calls", f"{answers.model_calls}, and {answers.cache_hits} answered by the cache"
