@@ -7,23 +7,29 @@ a running event loop. The thread watches the same deadline, and hangs up.
 
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from classifiers.base.background import in_background
-from classifiers.base.bounds import Count
-from classifiers.llm.question import MAX_REPLY_BYTES, Fault, Question, Reply, reason_for_status
+from classifiers.llm.question import (
+    BACK_OFF,
+    MAX_REPLY_BYTES,
+    Fault,
+    Question,
+    Reply,
+    fault_for_status,
+    timed_out,
+)
 
 if TYPE_CHECKING:
     from anthropic.types import OutputConfigParam
 
 MAX_TOKENS = 4096  # A model's thinking counts against this.
-BACK_OFF = 0.5
 
+_MOST_TOKENS = 10**9
 _TAKES_EFFORT = re.compile(r"claude-[a-z]+-(4-[6-9]|[5-9])\b")  # Older models refuse the field.
-_LATE = "no reply came in time"
 
 
 class _Block(BaseModel):
@@ -32,8 +38,8 @@ class _Block(BaseModel):
 
 
 class _Usage(BaseModel):
-    input_tokens: Count | None = None
-    output_tokens: Count | None = None
+    input_tokens: int | None = Field(default=None, ge=0, le=_MOST_TOKENS)
+    output_tokens: int | None = Field(default=None, ge=0, le=_MOST_TOKENS)
 
 
 class _Message(BaseModel):
@@ -49,7 +55,7 @@ def call_api(question: Question, model: str, deadline: float) -> Reply:
     try:
         body = call.result(deadline - time.monotonic())
     except TimeoutError:
-        raise Fault("timeout", _LATE) from None
+        raise timed_out() from None
     except Fault:
         raise
     except Exception as error:  # A broken install, profile or proxy setting; not all are the SDK's.
@@ -78,9 +84,10 @@ def _post(question: Question, model: str, deadline: float) -> bytes:
         ):
             return _read_body(response.iter_bytes(), deadline)
     except anthropic.APIStatusError as error:
-        raise _refused(error.status_code, error.message, error.response.headers) from None
+        retry_after = _seconds(error.response.headers.get("retry-after", ""))
+        raise fault_for_status(error.status_code, error.message, retry_after) from None
     except (anthropic.APITimeoutError, httpx2.TimeoutException):
-        raise Fault("timeout", _LATE) from None
+        raise timed_out() from None
     except (anthropic.APIConnectionError, httpx2.TransportError) as error:
         detail = f"the connection failed: {error.__cause__ or error}"
         raise Fault("unavailable", detail, retry_after=BACK_OFF) from None
@@ -93,7 +100,7 @@ def _post(question: Question, model: str, deadline: float) -> bytes:
 def _time_left(deadline: float) -> float:
     left = deadline - time.monotonic()
     if left <= 0:
-        raise Fault("timeout", _LATE)
+        raise timed_out()
     return left
 
 
@@ -105,12 +112,6 @@ def _read_body(chunks: Iterable[bytes], deadline: float) -> bytes:
         if len(body) > MAX_REPLY_BYTES:
             raise Fault("invalid-reply", f"the response is over {MAX_REPLY_BYTES:,} bytes")
     return bytes(body)
-
-
-def _refused(status: int, message: str, headers: Mapping[str, str]) -> Fault:
-    passing = status in (408, 409, 429) or status >= 500
-    retry_after = _seconds(headers.get("retry-after", "")) if passing else None
-    return Fault(reason_for_status(status), message, retry_after=retry_after)
 
 
 def _seconds(header: str) -> float:

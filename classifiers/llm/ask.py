@@ -79,28 +79,16 @@ def _load(name: BackendName) -> Backend:
 
 def _call(backend: Backend, question: Question, settings: ClassifierSettings, wait: bool) -> Reply:
     """Call once, and once more if the fault may pass before the deadline does."""
-
-    def attempt(ticket: float) -> Reply:
+    with rate_limit.turn(settings.home, wait=wait):
+        deadline = time.monotonic() + settings.timeout
         try:
             return backend(question, settings.model, deadline)
-        finally:
-            rate_limit.end_call(settings.home, ticket)
-
-    ticket = rate_limit.start_call(settings.home, wait=wait)
-    if ticket is None:
-        limit = rate_limit.CALLS_PER_WINDOW
-        raise Fault("rate-limited", f"wfsm has made its {limit} model calls for this minute")
-    deadline = time.monotonic() + settings.timeout
-    try:
-        return attempt(ticket)
-    except Fault as fault:
-        if fault.retry_after is None or time.monotonic() + fault.retry_after >= deadline:
-            raise
-        time.sleep(fault.retry_after)
-        ticket = rate_limit.start_call(settings.home, wait=False)
-        if ticket is None:
-            raise
-    return attempt(ticket)
+        except Fault as fault:
+            if fault.retry_after is None or time.monotonic() + fault.retry_after >= deadline:
+                raise
+            time.sleep(fault.retry_after)
+    with rate_limit.turn(settings.home, wait=False):
+        return backend(question, settings.model, deadline)
 
 
 def _read_reply(text: str, read: Callable[[object], _Value]) -> _Value:

@@ -25,6 +25,7 @@ class ClaudeResult:
     message: str  # The last thing it said, or its errors.
     cost_usd: float | None = None
     denied_tools: tuple[str, ...] = ()  # Such as "Bash(rm -rf build)".
+    cost_is_guessed: bool = False  # It prices a model that it does not know as if it were another.
     subtype: str = ""
     api_status: int | None = None
     stop_reason: str = ""
@@ -43,6 +44,7 @@ def read_claude_result(stdout: str) -> ClaudeResult | None:
     subtype = _typed(fields, "subtype", str) or ""
     status = _typed(fields, "api_error_status", int)
     usage = _typed(fields, "usage", dict) or {}
+    models = _typed(fields, "modelUsage", dict) or {}
     failed = (
         fields.get("is_error") is True
         or subtype.startswith("error")
@@ -55,6 +57,7 @@ def read_claude_result(stdout: str) -> ClaudeResult | None:
         message=message or (subtype if subtype != "success" else ""),
         cost_usd=_amount(fields, "total_cost_usd"),
         denied_tools=tuple(map(_tool_call, _typed(fields, "permission_denials", list) or [])),
+        cost_is_guessed=any(_typed(use, "costBasis", str) == "unknown" for use in models.values()),
         subtype=subtype,
         api_status=status or api_status_in(message),
         stop_reason=_typed(fields, "stop_reason", str) or "",

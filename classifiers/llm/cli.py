@@ -15,7 +15,15 @@ from classifiers.llm.claude_result import (
     is_api_error,
     read_claude_result,
 )
-from classifiers.llm.question import MAX_REPLY_BYTES, Fault, Question, Reply, reason_for_status
+from classifiers.llm.question import (
+    BACK_OFF,
+    MAX_REPLY_BYTES,
+    Fault,
+    Question,
+    Reply,
+    fault_for_status,
+    timed_out,
+)
 
 _FLAGS = (
     *("--print", "--output-format", "json"),
@@ -28,7 +36,8 @@ _FLAGS = (
 _ENVIRONMENT = {
     NESTED_MARKER: "1",
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Or `@path` in a request sends that file along.
-    "CLAUDE_CODE_MAX_RETRIES": "1",  # The call's one retry. Its own default is ten.
+    # The one retry is ours. Left to itself it sleeps through a rate limit without saying so.
+    "CLAUDE_CODE_MAX_RETRIES": "0",
     "MAX_THINKING_TOKENS": "0",
 }
 _GRACE = 0.2
@@ -41,7 +50,7 @@ _TIMED_OUT = re.compile(r"timed out", re.IGNORECASE)
 def call_claude(question: Question, model: str, deadline: float) -> Reply:
     code, output, complaints = _run(question, model, deadline)
     if code == TIMED_OUT:
-        raise Fault("timeout", "no reply came in time")
+        raise timed_out()
     result = read_claude_result(output)
     if result is None:
         if code == 0 and not is_api_error(output):
@@ -54,7 +63,8 @@ def call_claude(question: Question, model: str, deadline: float) -> Reply:
     # A model that ignores the schema's tool may still have answered in text.
     structured = result.structured_output
     text = result.message if structured is None else json.dumps(structured, ensure_ascii=False)
-    return Reply(text, result.input_tokens, result.output_tokens, result.cost_usd, defect)
+    cost = None if result.cost_is_guessed else result.cost_usd
+    return Reply(text, result.input_tokens, result.output_tokens, cost, defect)
 
 
 def _run(question: Question, model: str, deadline: float) -> tuple[int, str, str]:
@@ -91,14 +101,18 @@ def _defect(result: ClaudeResult) -> str | None:
         return "the model did not keep to the schema"
     if result.stop_reason in ("refusal", "max_tokens"):
         return f"the model stopped with {result.stop_reason}"
+    if result.failed and "output token maximum" in result.message:
+        return "the model stopped with max_tokens"
     return None
 
 
 def _fault(detail: str, status: int | None) -> Fault:
     if status is not None:
-        return Fault(reason_for_status(status), detail)
+        return fault_for_status(status, detail)
     if _NO_LOGIN.search(detail):
         return Fault("auth", detail)
     if _LIMIT.search(detail):
         return Fault("rate-limited", detail)
-    return Fault("timeout" if _TIMED_OUT.search(detail) else "unavailable", detail)
+    if _TIMED_OUT.search(detail):
+        return timed_out()
+    return Fault("unavailable", detail, retry_after=BACK_OFF if is_api_error(detail) else None)

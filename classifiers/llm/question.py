@@ -8,6 +8,7 @@ from typing import Any
 from classifiers.classification import FallbackReason
 
 MAX_REPLY_BYTES = 1_000_000
+BACK_OFF = 0.5  # Seconds before a retry, unless the server names its own.
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Reply:
-    """What a model said. `defect` says why it is no answer whatever it holds, as after a refusal."""
+    """What a model said. With a `defect`, such as a refusal, it is no answer."""
 
     text: str
     input_tokens: int = 0
@@ -49,11 +50,18 @@ class Fault(Exception):
         self.retry_after = retry_after
 
 
-def reason_for_status(status: int) -> FallbackReason:
+def timed_out() -> Fault:
+    return Fault("timeout", "no reply came in time")
+
+
+def fault_for_status(status: int, detail: str, retry_after: float = BACK_OFF) -> Fault:
     """Name the fault behind an HTTP error status."""
     if status in (401, 402, 403):
-        return "auth"
-    return "rate-limited" if status == 429 else "unavailable"
+        return Fault("auth", detail)
+    if status == 429:
+        return Fault("rate-limited", detail, retry_after=retry_after)
+    may_pass = status in (408, 409) or status >= 500
+    return Fault("unavailable", detail, retry_after=retry_after if may_pass else None)
 
 
 # Takes a question, a model's name and a deadline on the monotonic clock. Raises only Fault.

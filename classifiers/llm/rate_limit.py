@@ -7,64 +7,64 @@ more than the limit.
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from classifiers.base.files import Busy, locked, make_home, write_atomically
+from classifiers.llm.question import Fault
 
 CALLS_PER_WINDOW = 100
 WINDOW = 60.0
 
 _POLL = 0.25
-_LOCK_WAIT = 1.0
-
-# A change to the times of the recent calls, given the time now. It returns what it recorded.
-_Change = Callable[[list[float], float], float | None]
+_LOCK_WAIT = 2.0
 
 # The calls of this process, for when it has no folder that it can write in.
 _own_calls: list[float] = []
 _own_lock = threading.Lock()
 
 
-def start_call(home: Path | None, *, wait: bool) -> float | None:
-    """Count a call and return its ticket. At the limit, sleep if `wait`, else return None."""
-    while (ticket := _apply(_admit, home)) is None and wait:
+@contextmanager
+def turn(home: Path | None, *, wait: bool) -> Iterator[None]:
+    """Count the block as one call. At the limit, sleep if `wait`, else raise Fault."""
+    while (started := _admit(home)) is None:
+        if not wait:
+            raise Fault("rate-limited", f"wfsm makes at most {CALLS_PER_WINDOW} calls a minute")
         time.sleep(_POLL)
-    return ticket
+    try:
+        yield
+    finally:
+        with _recent_calls(home) as calls:
+            with suppress(ValueError):
+                calls.remove(started)
+            calls.append(time.time())
 
 
-def end_call(home: Path | None, ticket: float) -> None:
-    def renew(calls: list[float], now: float) -> float:
-        with suppress(ValueError):
-            calls.remove(ticket)
-        calls.append(now)
-        return now
-
-    _apply(renew, home)
+def _admit(home: Path | None) -> float | None:
+    with _recent_calls(home) as calls:
+        if len(calls) >= CALLS_PER_WINDOW:
+            return None
+        calls.append(time.time())
+        return calls[-1]
 
 
-def _admit(calls: list[float], now: float) -> float | None:
-    if len(calls) >= CALLS_PER_WINDOW:
-        return None
-    calls.append(now)
-    return now
-
-
-def _apply(change: _Change, home: Path | None) -> float | None:
-    # Threads queue here, which leaves the lock on the file to settle turns among processes.
-    with _own_lock:
+@contextmanager
+def _recent_calls(home: Path | None) -> Iterator[list[float]]:
+    """Lend out the times of the calls that still count, and keep what the block makes of them."""
+    with _own_lock, ExitStack() as stack:
+        calls = _own_calls
         if home is not None:
-            try:
-                return _apply_on_disk(change, home)
-            except Busy:
-                return None
-            except OSError:
-                pass
-        return _apply_to(_own_calls, change)
+            with suppress(OSError, Busy):
+                calls = stack.enter_context(_shared_calls(home))
+        now = time.time()
+        # A time far ahead means that the clock was set back; it must not hold calls up for hours.
+        calls[:] = [moment for moment in calls if abs(now - moment) < WINDOW]
+        yield calls
 
 
-def _apply_on_disk(change: _Change, home: Path) -> float | None:
+@contextmanager
+def _shared_calls(home: Path) -> Iterator[list[float]]:
     make_home(home)
     path = home / "model-calls"
     with locked(home / "model-calls.lock", wait=_LOCK_WAIT):
@@ -72,14 +72,12 @@ def _apply_on_disk(change: _Change, home: Path) -> float | None:
             calls = [float(word) for word in path.read_bytes().split()]
         except (FileNotFoundError, ValueError):
             calls = []
-        recorded = _apply_to(calls, change)
-        if recorded is not None:
-            write_atomically(path, "\n".join(map(repr, calls)).encode(), durable=False)
-        return recorded
+        # Saving first shows that the file can be written, before anything relies on it.
+        _save(path, calls)
+        yield calls
+        with suppress(OSError):
+            _save(path, calls)
 
 
-def _apply_to(calls: list[float], change: _Change) -> float | None:
-    now = time.time()
-    # A time far ahead means that the clock was set back; it must not hold calls up for hours.
-    calls[:] = [moment for moment in calls if abs(now - moment) < WINDOW]
-    return change(calls, now)
+def _save(path: Path, calls: list[float]) -> None:
+    write_atomically(path, "\n".join(map(repr, calls)).encode(), durable=False)

@@ -2,11 +2,11 @@
 
 import io
 import json
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,8 @@ from commands.cli.command import Result
 MAX_LINE_CHARACTERS = 1_000_000  # Room for the longest request with every character escaped.
 
 _WORKERS = {"api": 8, "cli": 4, None: 1}
+# An object, a list of objects or strings, or no words at all. "[bug] login fails" is a request.
+_LOOKS_LIKE_JSON = re.compile(r'\{|\[\s*[{\["]|[-\[\]}\d\s,.]+$|(null|true|false)$')
 _ROW_HINT = 'Put one object such as {"id": 1, "text": "add a login page"} on each line.'
 
 _Item = TypeVar("_Item")
@@ -48,20 +50,13 @@ class Row:
 
 def read_rows(name: str) -> Iterator[Row]:
     """Yield the rows of a FILE argument, where `-` is standard input, holding one at a time."""
-    with _open(name) as source:
-        encoding = encoding_of(source.peek(2))
-        # A byte that is not UTF-8 is kept, so that it spoils only the request that it is in.
-        errors = "replace" if encoding == "utf-16" else "surrogateescape"
-        file = io.TextIOWrapper(source, encoding, errors)
-        try:
-            for number, line in enumerate(_lines(file), start=1):
-                if line is None:
-                    cause = f"The line is longer than {MAX_LINE_CHARACTERS:,} characters."
-                    yield Row(number, {}, _bad_row(cause))
-                elif content := line.removeprefix("\ufeff").strip():
-                    yield _parse(number, content)
-        finally:
-            file.detach()
+    with _as_text(_open(name)) as file:
+        for number, line in enumerate(_lines(file), start=1):
+            if line is None:
+                cause = f"The line is longer than {MAX_LINE_CHARACTERS:,} characters."
+                yield Row(number, {}, _bad_row(cause))
+            elif content := line.removeprefix("\ufeff").strip():
+                yield _parse(number, content)
 
 
 def workers_for(settings: ClassifierSettings) -> int:
@@ -108,7 +103,7 @@ def print_answers(
     return Result(None, exit_code=1 if failures else 0)
 
 
-def _open(name: str) -> AbstractContextManager[io.BufferedReader]:
+def _open(name: str) -> io.BufferedReader:
     if name != "-":
         try:
             return Path(name).open("rb")
@@ -116,10 +111,15 @@ def _open(name: str) -> AbstractContextManager[io.BufferedReader]:
             raise unreadable(Path(name), error) from None
     if sys.stdin is None:
         raise BadInput("Standard input is closed.", "Pipe the rows in, or name a file.")
-    source = sys.stdin.buffer
-    return nullcontext(
-        source if isinstance(source, io.BufferedReader) else io.BufferedReader(source)
-    )
+    source: Any = sys.stdin.buffer  # A host program may have put any stream there.
+    return source if isinstance(source, io.BufferedReader) else io.BufferedReader(source)
+
+
+def _as_text(source: io.BufferedReader) -> IO[str]:
+    encoding = encoding_of(source.peek(2))
+    # A byte that is not UTF-8 is kept, so that it spoils only the request that it is in.
+    errors = "replace" if encoding == "utf-16" else "surrogateescape"
+    return io.TextIOWrapper(source, encoding, errors)
 
 
 def _lines(file: IO[str]) -> Iterator[str | None]:
@@ -133,16 +133,14 @@ def _lines(file: IO[str]) -> Iterator[str | None]:
 
 
 def _parse(number: int, line: str) -> Row:
-    if not line.startswith(("{", "[")):
+    if not _LOOKS_LIKE_JSON.match(line):
         return Row(number, {"text": line})
     try:
         value = parse_json(line)
     except ValueError as error:
-        if line.startswith("[") and not line[1:].lstrip().startswith(("{", "[")) and line != "[":
-            return Row(number, {"text": line})  # Such as "[bug] login fails".
         return Row(number, {}, _bad_row(f"The line is not valid JSON: {error}."))
     if not isinstance(value, dict):
-        return Row(number, {}, _bad_row("The line is a JSON list, not an object."))
+        return Row(number, {}, _bad_row("The line is JSON, but not an object."))
     return Row(number, {key.strip().lower(): field for key, field in value.items()})
 
 

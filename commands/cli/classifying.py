@@ -9,6 +9,7 @@ from classifiers.settings import ClassifierSettings, load_classifier_settings
 from classifiers.stage import classify, classify_measured
 from commands.cli.batch import print_answers, workers_for
 from commands.cli.command import Command, Result, read_request
+from statemachine.settings import check_config
 
 
 def _configure(parser: ArgumentParser) -> None:
@@ -25,6 +26,7 @@ def _run(arguments: Namespace) -> Result:
     if (arguments.text is None) == (arguments.batch is None):
         hint = "See `wfsm classify --help`."
         raise BadInput("Give either a request or --batch FILE.", hint, code="usage")
+    check_config()
     settings = load_classifier_settings(mode=arguments.mode)
     if arguments.batch is not None:
         return _run_batch(arguments.batch, settings)
