@@ -2,10 +2,10 @@
 
 from classifiers.base.errors import BadInput
 from statemachine.legacy.checkpoints import read_checkpoint
-from statemachine.legacy.old_run import OldRun
+from statemachine.legacy.old_run import ABANDONED, OldRun
 from statemachine.legacy.state_files import read_state_file
 
-__all__ = ["OldRun", "read_old_run"]
+__all__ = ["ABANDONED", "OldRun", "read_old_run"]
 
 
 def read_old_run(text: str, name: str) -> OldRun:

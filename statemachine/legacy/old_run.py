@@ -20,6 +20,9 @@ from statemachine.states import INITIALIZE, State
 # The original's last version knows this as a state that nothing leaves. For us it is a status.
 ABANDONED = "abandoned"
 
+_MAX_LISTED = 100  # The original takes more topics than its complexity, and they are kept.
+_TOPIC_FIELDS = ("short_name", "detailed_description", "filename_slug", "research_focus")
+
 _Name = TypeVar("_Name", bound=str)
 
 
@@ -103,8 +106,8 @@ def _sound_parts(given: Mapping[str, object]) -> dict[str, object]:
     if (complexity := _number(given.get("research_complexity"))) in range(1, MAX_TOPICS + 1):
         parts["research_complexity"] = int(complexity)
     topics = given.get("research_topics") or given.get("subtopics")
-    if isinstance(topics, list) and all(map(_is_topic, topics)):
-        parts["research_topics"] = topics[:MAX_TOPICS]
+    if isinstance(topics, list) and len(topics) <= _MAX_LISTED and all(map(_is_topic, topics)):
+        parts["research_topics"] = topics
     if 0 <= (confidence := _number(given.get("confidence"))) <= 1:
         parts["confidence"] = confidence
     if _is_text(given.get("reasoning")):
@@ -120,5 +123,7 @@ def _number(value: object) -> float:
 
 
 def _is_topic(topic: object) -> bool:
-    name = topic.get("short_name") if isinstance(topic, dict) else topic
-    return _is_text(name) and not name.isspace()
+    if not isinstance(topic, dict):
+        return _is_text(topic)
+    given = [topic[field] for field in _TOPIC_FIELDS if topic.get(field) not in (None, "")]
+    return bool(given) and all(map(_is_text, given))

@@ -1,0 +1,47 @@
+"""`wfsm shell-call CALL ARGUMENT...`: the Python that the bash libraries call. It is not public.
+
+A call answers on stdout with NUL-terminated keys and values, which bash reads as data. The key
+`error` is always there, and is empty after a success. Bash words the messages and sets the status.
+"""
+
+import sys
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+
+from classifiers.base.errors import WfsmError, WfsmWarning, choose
+from classifiers.base.text import printable
+from commands.shell import checkpoints, classifying, titles
+
+_CALLS: dict[str, Callable[..., Mapping[str, object]]] = {
+    "classify": classifying.classify,
+    "accept": classifying.accept,
+    "guess": classifying.guess,
+    "count-topics": classifying.count_topics,
+    "titles-from-description": titles.from_description,
+    "titles-from-plan": titles.from_plan,
+    "save": checkpoints.save,
+    "load": checkpoints.load,
+}
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        reply = {"error": "", **_answer(*arguments)}
+    except WfsmError as error:
+        reply = {"error": printable(str(error))}
+    except KeyboardInterrupt:
+        return 130
+    fields = (str(field).replace("\0", "") + "\0" for pair in reply.items() for field in pair)
+    sys.stdout.buffer.write("".join(fields).encode(errors="replace"))
+    return 0
+
+
+def _answer(name: str = "", *arguments: str) -> Mapping[str, object]:
+    call = _CALLS[choose("shell call", name, _CALLS)]
+    # Callers capture stderr along with a result, so a warning would spoil it. A plug-in may print.
+    with (
+        warnings.catch_warnings(action="ignore", category=WfsmWarning),
+        redirect_stdout(sys.stderr),
+    ):
+        return call(*arguments)

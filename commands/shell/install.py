@@ -1,0 +1,70 @@
+"""Assembling the two bash libraries from their templates, and putting them in a folder."""
+
+import itertools
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from classifiers.base.files import write_atomically
+from commands.shell.flavours import Flavour
+from statemachine.states import TERMINALS, State
+
+_TEMPLATES = Path(__file__).with_name("templates")
+# Each library gets its own copy of `common`, so that it works without the other.
+_LIBRARIES = {
+    "workflow-state-machine.sh": (
+        "machine-head",
+        "common",
+        "states",
+        "history",
+        "init",
+        "transition",
+        "checkpoints",
+        "machine-foot",
+    ),
+    "workflow-scope-detection.sh": ("scope-head", "common", "scope"),
+}
+
+
+def install_shell(folder: Path) -> list[Path]:
+    """Write both libraries into `folder`, and return the backups made of what they replace."""
+    folder.mkdir(parents=True, exist_ok=True)
+    backups = []
+    for name, parts in _LIBRARIES.items():
+        path, script = folder / name, _render(parts, Flavour.of(folder))
+        if not path.exists():
+            write_atomically(path, script)
+            path.chmod(0o755)
+        elif path.read_bytes() != script:
+            backups.append(_back_up(path))
+            write_atomically(path, script)
+    return backups
+
+
+def _render(parts: tuple[str, ...], flavour: Flavour) -> bytes:
+    values = {
+        "PYTHON": shlex.quote(sys.executable),
+        "FLAVOUR": flavour,
+        "STATES": " ".join(State),
+        "SCOPES": " ".join(flavour.scopes),
+        "TABLE": _pairs(flavour.table),
+        "TERMINALS": _pairs(TERMINALS),
+    }
+    template = "\n".join((_TEMPLATES / f"{part}.sh").read_text("utf-8") for part in parts)
+    script = re.sub("@([A-Z]+)@", lambda mark: values[mark[1]], template)
+    return script.encode(errors="surrogateescape")
+
+
+def _pairs(mapping: Mapping[Any, str]) -> str:
+    return "\n    ".join(f'[{key}]="{value}"' for key, value in mapping.items())
+
+
+def _back_up(path: Path) -> Path:
+    suffixes = itertools.chain([".bak"], (f".bak.{number}" for number in itertools.count(2)))
+    backup = next(name for end in suffixes if not os.path.lexists(name := f"{path}{end}"))
+    return Path(shutil.copy2(path, backup))
