@@ -1,6 +1,6 @@
 """The original's shell state files: `export KEY="value"` entries, of which the last wins.
 
-They are parsed and never run, so `$(...)` in a value is text, and a line that is no entry is
+They are parsed and never run, so `$(...)` in a value is text, and any other command is
 passed over.
 """
 
@@ -11,7 +11,8 @@ from classifiers.base.text import parse_json
 from statemachine.legacy.old_run import OldRun, check_run, shown
 from statemachine.states import INITIALIZE
 
-_KEY = re.compile(r"^[ \t]*+(?:export[ \t]++)?([A-Za-z_]\w*+)=", re.MULTILINE)
+# The second branch finds a line that means to export something and is no entry.
+_KEY = re.compile(r"^[ \t]*+(?:export[ \t]++)?([A-Za-z_]\w*+)=|^[^#\n]*?export\s", re.MULTILINE)
 # The original writes double quotes. The other two forms come from callers that append by hand.
 _VALUE = re.compile(r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|([^\s"']*+))(?![^\s;])""", re.DOTALL)
 _ESCAPE = re.compile(r'\\([\\"$`])')
@@ -46,9 +47,9 @@ def _read_entries(text: str) -> dict[str, str]:
     position = 0
     while key := _KEY.search(text, position):
         value = _VALUE.match(text, key.end())
-        if value is None:
+        if key[1] is None or value is None:
             line = text.count("\n", 0, key.start()) + 1
-            raise ValueError(f"the quotes of the value on line {line} do not pair up")
+            raise ValueError(f'line {line} is not a whole `export KEY="value"` entry')
         quoted, literal, bare = value.groups("")
         entries.pop(key[1], None)
         entries[key[1]] = _ESCAPE.sub(r"\1", quoted) or literal or bare

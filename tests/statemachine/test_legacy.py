@@ -68,6 +68,8 @@ def test_every_file_of_the_original_is_read(name):
         ('export WORKFLOW_ID="a"\n', "no current state"),
         ('export CURRENT_STATE="plan"\nexport CURRENT_STATE="imp', "line 2"),
         ('export COMPLETED_STATES_JSON="[1"\n', "not a JSON array"),
+        ('export CURRENT_STATE="plan"\nexport CURRENT_ST', "line 2"),
+        ('export CURRENT_STATE="plan"\nexport\xa0CURRENT_STATE="test"', "line 2"),
         ('export COMPLETED_STATE_0="plan"\n', "not a count"),
     ],
     ids=lambda value: value[:40],
