@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from classifiers.base.bounds import Share
 from classifiers.base.text import check_request
-from classifiers.judgments.branches.rules import BranchType, name_words, type_by_rules
+from classifiers.judgments.branches.cues import BranchType
+from classifiers.judgments.branches.rules import name_words, type_by_rules
 from classifiers.judgments.judge import Judgment, Ruling, judge, one_of
 from classifiers.settings import ClassifierSettings
 
@@ -36,15 +37,20 @@ class BranchChoice(Ruling):
 
 
 def classify_branch_type(
-    prompt: str, *, settings: ClassifierSettings | None = None
+    prompt: str, *, wait_for_limit: bool = False, settings: ClassifierSettings | None = None
 ) -> BranchChoice:
-    """Name the type and the branch for a task's request or a commit's subject."""
+    """Name the type and the branch for a task's request or a commit's subject.
+
+    With `wait_for_limit`, as a batch wants, a full rate limit delays the model's answer instead of
+    leaving it to the rules.
+    """
     kind, confidence = type_by_rules(check_request(prompt))
     return judge(
         _JUDGMENT,
         {"text": prompt},
         by_rules=BranchChoice(kind, _branch_name(kind, prompt), confidence=confidence),
         check=lambda choice: replace(choice, branch=_branch_name(choice.type, prompt)),
+        wait_for_limit=wait_for_limit,
         settings=settings,
     )
 

@@ -1,6 +1,7 @@
 """Why did a task fail, and what should be done about it?"""
 
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from classifiers.base.text import one_line
@@ -48,7 +49,7 @@ def analyze_failure(
     """
     log = excerpt_of(task_output)
     exit_code = 128 - exit_code if exit_code < 0 else exit_code
-    by_rules = read_failure(log, exit_code, has_changes)
+    by_rules = read_failure(log, exit_code, has_changes, datetime.now().astimezone())
 
     def check(analysis: FailureAnalysis) -> FailureAnalysis:
         if analysis.category not in categories_allowed(exit_code, by_rules.category):

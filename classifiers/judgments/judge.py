@@ -80,6 +80,7 @@ def judge(
     *,
     by_rules: _Ruling,
     check: Callable[[_Ruling], _Ruling] = lambda ruling: ruling,
+    wait_for_limit: bool = False,
     settings: ClassifierSettings | None = None,
 ) -> _Ruling:
     """Return a model's ruling on `material`, or `by_rules`, as the mode says.
@@ -90,15 +91,21 @@ def judge(
     from classifiers.base.log import log_event
     from classifiers.llm.ask import ask
     from classifiers.llm.question import Question
-    from classifiers.modes import resolve_mode
+    from classifiers.modes import asks_model, resolve_mode
 
     started = time.monotonic()
     settings = settings or load_classifier_settings()
     mode = resolve_mode(settings.mode)
     ruling, reason, model_fields = by_rules, None, {}
-    if _asks_model(mode, sure=by_rules.confidence >= settings.confidence_threshold):
+    sure = by_rules.confidence >= settings.confidence_threshold
+    if asks_model(mode) and not (mode == "regex-first" and sure):
         question = Question(judgment.instructions + _GROUND_RULES, material, judgment.schema)
-        answer = ask(question, lambda reply: check(_read(reply, judgment, by_rules)), settings)
+        answer = ask(
+            question,
+            lambda reply: check(_read(reply, judgment, by_rules)),
+            settings,
+            wait_for_limit=wait_for_limit,
+        )
         reason, model_fields = answer.failure, dict(answer.log_fields)
         if answer.value is not None:
             model_fields["model_answer"] = answer.value.to_dict()
@@ -118,11 +125,6 @@ def judge(
         **model_fields,
     )
     return ruling
-
-
-def _asks_model(mode: str, *, sure: bool) -> bool:
-    # A plug-in classifies requests only. Whoever chose one did not choose a model, so none is asked.
-    return mode in ("hybrid", "llm-only", "shadow") or (mode == "regex-first" and not sure)
 
 
 def _read(reply: object, judgment: Judgment, by_rules: _Ruling) -> _Ruling:

@@ -1,22 +1,108 @@
-"""Weigh the cues in a change's description."""
+"""Weigh the cues in a change's description, and pick the words for its branch."""
+
+import math
+import re
+from collections.abc import Mapping
 
 from classifiers.base.text import slugify
-from classifiers.judgments.judge import Label
+from classifiers.judgments.branches.cues import CUES, OPENINGS, BranchType
+from classifiers.judgments.patterns import any_of, phrases, plain
+
+MAX_NAME_WORDS = 5
+_MAX_NAME_LENGTH = 48
+_MAX_READ = 400  # The purpose of a change is in its first sentences.
+_SIDE_WEIGHT = 0.25
+_SPREAD = 1.3  # How far apart two scores must be for the odds between them to be e to 1.
+
+_PREFIXES = {
+    **{kind.value: kind for kind in BranchType},
+    **dict.fromkeys(("bug", "bugfix", "hotfix"), BranchType.FIX),
+    **dict.fromkeys(("build", "ci", "deps", "style"), BranchType.CHORE),
+    "feat": BranchType.FEATURE,
+    "doc": BranchType.DOCS,
+    "tests": BranchType.TEST,
+}
+_PREFIX = any_of(rf"\[?({'|'.join(_PREFIXES)})(?:\([^()]{{0,60}}\))?!?[:\]] *")
+_COURTESY = any_of(
+    r"(?:(?:please|hi|hey|kindly|just|let's|(?:can|could|would|will) (?:you|we)|help me|go ahead and"
+    r"|(?:i|we)(?: need| want| would like|'d like)(?: you)? to|we should|need to|todo:|task:"
+    r"|\[[\w -]{1,20}\]|[a-z]{2,10}-\d{1,6}:?|[^\w`]+)(?:[, ]+|(?<=\W))){0,5}"
+)
+# What follows these words is a side task or a reason: "add export, with tests and docs".
+_SIDE = any_of(
+    r"[.;!?] |\n|,? (?:and|then|plus) (?:also )?(?:add|write|update|document|test|cover|include)\b",
+    r",? (?:with|including|and) (?:\w+ )?(?:tests|docs|documentation)\b| so that | because ",
+)
+# In these a cue only names a part of the product.
+_NAMES = phrases(
+    r"a/b test\w*|test (?:connection|mode|email|button|account)s?|error (?:messages?|pages?|handling|codes?)",
+    r"(?:bug|crash) report\w*|(?:google|word) docs?|(?:performance|speed) (?:dashboard|metrics?|reviews?|reports?)",
+    r"dependency injection|feature flags?|licen[cs]e keys?|for example|example\.com",
+)
+_FILLER = frozenset(
+    "a an the to of in on at by for with from into and or that this it its is are be our my all so"
+    " some".split()
+)
+_AFTERTHOUGHT = phrases("for|when|so|because|by|with|which|after|if|and|to")
 
 
-class BranchType(Label):
-    FIX = "fix"
-    FEATURE = "feature"
-    DOCS = "docs"
-    TEST = "test"
-    PERF = "perf"
-    REFACTOR = "refactor"
-    CHORE = "chore"
+def _compile(table: Mapping[float, str]) -> list[tuple[re.Pattern[str], float]]:
+    endings = r"(?:e|e?s|e?d|ing|[pt](?:ed|ing))?"
+    return [
+        (phrases(*(cue.replace("_", " ").replace("~", endings) for cue in cues.split())), weight)
+        for weight, cues in table.items()
+    ]
+
+
+_OPENINGS = {kind: _compile(table) for kind, table in OPENINGS.items()}
+_CUES = {kind: _compile(table) for kind, table in CUES.items()}
 
 
 def type_by_rules(text: str) -> tuple[BranchType, float]:
-    return next((kind for kind in BranchType if kind in text.lower()), BranchType.FEATURE), 0.5
+    """Return the likeliest type and the confidence in it. A prefix such as `fix:` settles it."""
+    if prefix := _PREFIX.match(plain(text[:_MAX_READ]).strip()):
+        return _PREFIXES[prefix[1].lower()], 0.99
+    # Code in a name says little, but `TestLogin` and `test_login` are tests.
+    words = re.sub(r"\b(?:Test(?=[A-Z])|test_)\w+", "test", _request(text))
+    words = _NAMES.sub("it", words)
+    side = _SIDE.search(words)
+    main, rest = (words[: side.start()], words[side.start() :]) if side else (words, "")
+    scores = {
+        kind: _opening(kind, main) + _cues(kind, main) + _SIDE_WEIGHT * _cues(kind, rest)
+        for kind in BranchType
+    }
+    best = max(scores, key=scores.__getitem__)
+    odds = sum(math.exp((score - scores[best]) / _SPREAD) for score in scores.values())
+    return best, round(min(1 / odds, 0.95), 2)
 
 
 def name_words(kind: BranchType, text: str) -> str:
-    return slugify(text, limit=40, separator="-")
+    """Return the few words, joined by hyphens, that say what is changed. There may be none."""
+    first_sentence = re.split(r"[.;!?] |\n", _request(text))[0]
+    words = slugify(first_sentence, limit=_MAX_READ, separator=" ").split()
+    if len(words) > 1 and _PREFIXES.get(words[0]) is kind:
+        del words[0]  # Not fix/fix-login.
+    kept: list[str] = []
+    for word in words:
+        if len(kept) == MAX_NAME_WORDS or (len(kept) >= 3 and _AFTERTHOUGHT.fullmatch(word)):
+            break
+        if word not in _FILLER:
+            kept.append(word)
+    return slugify(" ".join(kept or words), limit=_MAX_NAME_LENGTH, separator="-")
+
+
+def _request(text: str) -> str:
+    """Return the opening of `text`, from its verb on."""
+    words = plain(text.strip()[:_MAX_READ]).strip()
+    for lead in (_PREFIX, _COURTESY):
+        if found := lead.match(words):
+            words = words[found.end() :] or words
+    return words
+
+
+def _opening(kind: BranchType, text: str) -> float:
+    return max((weight for cue, weight in _OPENINGS[kind] if cue.match(text)), default=0.0)
+
+
+def _cues(kind: BranchType, text: str) -> float:
+    return sum(weight for cue, weight in _CUES[kind] if cue.search(text))
