@@ -70,3 +70,8 @@ def route_for(scope: Scope, *, quick: bool = False, has_plan: bool = False) -> l
     if scope is Scope.FULL_IMPLEMENTATION and (quick or has_plan):
         return list(QUICK_ROUTE if quick else PLANNED_ROUTE)
     return list(ROUTES[scope])
+
+
+def is_route(scope: Scope, route: list[State]) -> bool:
+    shortcuts = (route_for(scope, quick=True), route_for(scope, has_plan=True))
+    return route == route_for(scope) or route in shortcuts
