@@ -9,7 +9,12 @@ TYPE_CHECKING = False  # Type checkers take this as typing's, which a hook canno
 if TYPE_CHECKING:
     from classifiers.base.errors import BadInput, WfsmError, WfsmWarning
     from classifiers.classification import Alternative, Classification, Topic
+    from classifiers.judgments.branch import classify_branch_type
+    from classifiers.judgments.context import select_relevant_context
+    from classifiers.judgments.failure import analyze_failure
+    from classifiers.judgments.review import parse_review
     from classifiers.scope import Scope
+    from classifiers.stage import classify
 
 __all__ = [
     "Alternative",
@@ -19,6 +24,11 @@ __all__ = [
     "Topic",
     "WfsmError",
     "WfsmWarning",
+    "analyze_failure",
+    "classify",
+    "classify_branch_type",
+    "parse_review",
+    "select_relevant_context",
 ]
 
 _HOMES = {
@@ -29,6 +39,11 @@ _HOMES = {
     "Topic": "classifiers.classification",
     "WfsmError": "classifiers.base.errors",
     "WfsmWarning": "classifiers.base.errors",
+    "analyze_failure": "classifiers.judgments.failure",
+    "classify": "classifiers.stage",
+    "classify_branch_type": "classifiers.judgments.branch",
+    "parse_review": "classifiers.judgments.review",
+    "select_relevant_context": "classifiers.judgments.context",
 }
 
 if not TYPE_CHECKING:

@@ -1,0 +1,68 @@
+"""Guessing a project's test command from its files."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from classifiers.base.errors import BadInput
+from classifiers.base.text import parse_json, read_text
+
+
+def detect_test_command(root: Path) -> str | None:
+    detectors: tuple[Callable[[Path], str | None], ...] = (_pytest, _npm, _cargo, _go, _make)
+    return next(filter(None, (detect(root) for detect in detectors)), None)
+
+
+def _pytest(root: Path) -> str | None:
+    configured = (root / "pytest.ini").exists() or any(
+        re.search(r"^\[(tool[.:])?pytest", _text(root / name), re.MULTILINE)
+        for name in ("pyproject.toml", "setup.cfg", "tox.ini")
+    )
+    patterns = ("conftest.py", "test_*.py", "*_test.py", "test*/**/test_*.py", "test*/*_test.py")
+    if not configured and not any(any(root.glob(pattern)) for pattern in patterns):
+        return None
+    for environment in (".venv", "venv"):
+        if (root / environment / "bin" / "pytest").exists():
+            # An absolute path, because a worktree has no copy of the environment.
+            return f"{shlex.quote(str(root / environment / 'bin' / 'python'))} -m pytest"
+    if (root / "uv.lock").exists() and shutil.which("uv"):
+        return "uv run pytest"
+    if (root / "poetry.lock").exists() and shutil.which("poetry"):
+        return "poetry run pytest"
+    # `python -m` also puts the project on the import path, which flat layouts rely on.
+    pytest, python = shutil.which("pytest"), shutil.which("python3")
+    apart = pytest and (not python or Path(pytest).parent != Path(python).parent)
+    return "pytest" if apart else "python3 -m pytest"
+
+
+def _npm(root: Path) -> str | None:
+    try:
+        package = parse_json(_text(root / "package.json"))
+    except ValueError:
+        return None
+    match package:
+        case {"scripts": {"test": str(script)}} if "no test specified" not in script:
+            return "npm test"
+    return None
+
+
+def _cargo(root: Path) -> str | None:
+    return "cargo test" if (root / "Cargo.toml").exists() else None
+
+
+def _go(root: Path) -> str | None:
+    return "go test ./..." if (root / "go.mod").exists() else None
+
+
+def _make(root: Path) -> str | None:
+    rules = "\n".join(_text(root / name) for name in ("GNUmakefile", "makefile", "Makefile"))
+    return "make test" if re.search(r"^test[ \t]*:(?!=)", rules, re.MULTILINE) else None
+
+
+def _text(path: Path) -> str:
+    try:
+        return read_text(path, lenient=True)
+    except BadInput:
+        return ""

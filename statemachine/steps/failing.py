@@ -1,0 +1,78 @@
+"""`fail`: what becomes of a task that did not work out."""
+
+import os
+from pathlib import Path
+
+from classifiers.base.errors import BadInput, choose
+from classifiers.judgments.failure import analyze_failure
+from classifiers.judgments.logs.record import FailureAnalysis
+from statemachine import pauses
+from statemachine.errors import Refused
+from statemachine.record import Assignment, Record
+from statemachine.steps.evidence import problem_with
+from statemachine.steps.prompts import open_assignments, quote
+from statemachine.steps.workspace import Workspace
+
+MAX_WAIT = 3600.0  # A limit that lasts longer than this is for a person to sit out.
+
+
+def find_task(record: Record, task_id: str | None) -> Assignment:
+    """Return the open task with this id; without one, the only task that can be meant."""
+    tasks = {task.id: task for task in open_assignments(record)}
+    if not tasks:
+        raise Refused(
+            f"There is no open task in {record.state}.",
+            "`wfsm status` shows what comes next.",
+            code="no-task",
+        )
+    if task_id is not None:
+        return tasks[choose("task", task_id, tasks)]
+    meant = [task for task in tasks.values() if problem_with(record, task)] or [*tasks.values()]
+    if len(meant) > 1:
+        names = ", ".join(task.id for task in meant)
+        raise BadInput(f"Several tasks are open: {names}.", "Name one with --task.")
+    return meant[0]
+
+
+def analyse(
+    record: Record, task: Assignment, space: Workspace, output: str | bytes | Path, exit_code: int
+) -> FailureAnalysis:
+    wrote = record.step.backup is None and os.path.exists(task.output)
+    has_changes = wrote or bool(space.snapshots.changed(record.step.tree))
+    return analyze_failure(output, exit_code, has_changes, settings=space.judging)
+
+
+def note_failure(record: Record, task: Assignment, analysis: FailureAnalysis, detail: str) -> None:
+    """Count the failure and brief the next attempt, or pause if there is to be none."""
+    task.failures += 1
+    going_on = "Its changes are still there: check them and carry on from where it stopped."
+    lines = [
+        f"It failed ({analysis.category}):\n{quote(f'{analysis.summary} {detail}'.strip())}",
+        going_on if analysis.suggestion in ("resume", "split") else "",
+        set_aside(record, task),
+    ]
+    task.last_failure = "\n".join(filter(None, lines))
+    if analysis.suggestion == "escalate":
+        why = "It needs a person."
+    elif analysis.suggestion == "split":
+        why = "It is too large for one task: split its phase, or narrow the request."
+    elif (analysis.wait_seconds or 0) > MAX_WAIT:
+        why = "The wait is over an hour."
+    elif task.failures > record.settings.task_retries:
+        why = f"That was try {task.failures}, the last allowed."
+    else:
+        return
+    what = f"{task.id} failed in {record.state} ({analysis.category}): {analysis.summary}"
+    pauses.pause(record, "task-failed", " ".join(filter(None, (what, detail, why))))
+
+
+def set_aside(record: Record, task: Assignment) -> str:
+    """Rename what an unfinished attempt wrote, so it is not taken for the next one's evidence."""
+    output = Path(task.output)
+    if record.step.backup is not None or not output.is_file():
+        return ""  # A plan under revision is the user's own file, and stays where it is.
+    number = 1
+    while (aside := output.with_suffix(f".attempt{number}.txt")).exists():
+        number += 1
+    output.rename(aside)
+    return f"What it had written is now in {aside}."

@@ -1,0 +1,73 @@
+"""Finding the plan that a flag or a request names."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from classifiers.base.errors import BadInput, warn
+from statemachine.steps.plan import find_phases, read_plan_text
+
+_MAX_MENTIONS = 20
+_QUOTED = re.compile(r"""(["'`])([^"'`\n]{1,500}?\.md)\1""", re.IGNORECASE)
+
+
+def plan_at(typed: str | os.PathLike[str], root: Path) -> Path:
+    """Resolve `--plan`, from the current folder or from the project's root."""
+    for path in _places(os.fspath(typed), root):
+        return path
+    raise BadInput(f"There is no plan at {os.fspath(typed)}.", "Check the path.", code="no-plan")
+
+
+def plan_named_in(request: str, root: Path, specs: Path, *, any_document: bool) -> Path | None:
+    """Find the one plan that `request` mentions: a Markdown file that exists and has phases.
+
+    With `any_document`, one without phases will do if nothing better is named.
+    """
+    found = list(
+        dict.fromkeys(path for name in _mentions(request) for path in _locate(name, root, specs))
+    )
+    plans = [path for path in found if _has_phases(path)] or (found if any_document else [])
+    if len(plans) > 1:
+        names = ", ".join(map(str, plans))
+        warn(f"The request names several plans ({names}), so none is taken. Choose with --plan.")
+    return plans[0] if len(plans) == 1 else None
+
+
+def phase_file(plan: Path, number: str) -> Path | None:
+    """Return the file in which an expanded plan keeps a phase, if it does."""
+    folder = plan.parent if plan.parent.name == plan.stem else plan.with_suffix("")
+    return min(folder.glob(f"phase_{number}_*.md"), default=None)
+
+
+def _mentions(request: str) -> list[str]:
+    words = (word.rstrip(".:!?") for word in re.split(r"""[\s"'`()<>\[\],;“”‘’]+""", request))
+    bare = [word for word in words if word.lower().endswith(".md") and len(word) < 500]
+    quoted = [match[2] for match in _QUOTED.finditer(request)]
+    return list(dict.fromkeys(quoted + bare))[:_MAX_MENTIONS]
+
+
+def _locate(name: str, root: Path, specs: Path) -> list[Path]:
+    name = name.removeprefix("@").replace("\\", "/")
+    for path in _places(name, root):
+        return [path]
+    if "/" in name or len(os.fsencode(name)) > 255:
+        return []
+    return sorted(path.resolve() for path in specs.glob(f"*/plans/{glob.escape(name)}"))
+
+
+def _places(name: str, root: Path) -> Iterator[Path]:
+    for base in (Path.cwd(), root):
+        path = base / os.path.expanduser(name)
+        if os.path.isdir(path):
+            path /= f"{path.name}.md"  # An expanded plan.
+        if os.path.isfile(path):
+            yield path.resolve()
+
+
+def _has_phases(path: Path) -> bool:
+    try:
+        return bool(find_phases(read_plan_text(path)))
+    except BadInput:
+        return False

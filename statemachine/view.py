@@ -1,0 +1,182 @@
+"""The reading side of a workflow: its fields, and their JSON form."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from classifiers.classification import Classification
+from classifiers.scope import Scope
+from statemachine.moves import rewind_targets
+from statemachine.record import Driver, PauseKind, Record, Status, TestStatus, Verdict
+from statemachine.states import TABLE, TERMINALS, State
+from statemachine.steps.prompts import open_assignments
+from statemachine.store import Store
+
+
+class WorkflowView:
+    def __init__(self, store: Store, record: Record) -> None:
+        self._store = store
+        self._record = record
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.id}: {self.scope}, {self.status} in {self.state}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the JSON form, which has a key for each property."""
+        names = [name for name, value in vars(WorkflowView).items() if isinstance(value, property)]
+        return {name: _plain(getattr(self, name)) for name in names}
+
+    def history(self) -> list[dict[str, str | None]]:
+        """Return the moves so far, oldest first, each with `from`, `to`, `at` and `reason`."""
+        return [
+            {"from": str(move.source), "to": str(move.dest), "at": move.at, "reason": move.reason}
+            for move in self._record.history
+        ]
+
+    @property
+    def id(self) -> str:
+        return self._record.id
+
+    @property
+    def description(self) -> str:
+        return self._record.description
+
+    @property
+    def command(self) -> str:
+        return self._record.command
+
+    @property
+    def scope(self) -> Scope:
+        return self._record.scope
+
+    @property
+    def state(self) -> State:
+        return self._record.state
+
+    @property
+    def terminal_state(self) -> State:
+        return TERMINALS[self.scope]
+
+    @property
+    def completed_states(self) -> list[State]:
+        """The states entered, the current one included, as in the bash original."""
+        return list(self._record.completed_states)
+
+    @property
+    def next_states(self) -> list[State]:
+        """The states that the table allows from here."""
+        return list(TABLE[self.state])
+
+    @property
+    def route(self) -> list[State]:
+        return list(self._record.route)
+
+    @property
+    def classification(self) -> Classification:
+        return self._record.classification
+
+    @property
+    def status(self) -> Status:
+        return self._record.status
+
+    @property
+    def pause_kind(self) -> PauseKind | None:
+        return self._record.pause.kind if self._record.pause else None
+
+    @property
+    def pause_reason(self) -> str | None:
+        return self._record.pause.reason if self._record.pause else None
+
+    @property
+    def tests(self) -> TestStatus:
+        return self._record.tests
+
+    @property
+    def review(self) -> Verdict | None:
+        return self._record.review
+
+    @property
+    def verified(self) -> bool:
+        """Complete, with evidence for every state, and any code tested and reviewed."""
+        return self._record.verified
+
+    @property
+    def cost_usd(self) -> float | None:
+        """What agents have reported spending; None if none has."""
+        return self._record.cost_usd
+
+    @property
+    def checkpoint(self) -> Path:
+        return self._store.path(self.id)
+
+    @property
+    def folder(self) -> Path:
+        return Path(self._record.folder)
+
+    @property
+    def workdir(self) -> Path:
+        return Path(self._record.workdir)
+
+    @property
+    def branch(self) -> str | None:
+        return self._record.branch
+
+    @property
+    def plan(self) -> Path | None:
+        return Path(self._record.plan) if self._record.plan else None
+
+    @property
+    def artifacts(self) -> list[Path]:
+        """The outputs that were accepted and still count."""
+        return [Path(artifact.path) for artifact in self._record.artifacts]
+
+    @property
+    def test_command(self) -> str | None:
+        return self._record.settings.test_command or None
+
+    @property
+    def rounds(self) -> int:
+        return self._record.rounds
+
+    @property
+    def max_rounds(self) -> int:
+        return self._record.settings.max_rounds
+
+    @property
+    def driver(self) -> Driver:
+        """`runner` if `wfsm run` drives it, else `caller`."""
+        return self._record.driver
+
+    @property
+    def runner(self) -> Literal["live", "dead"] | None:
+        """Whether a runner is alive, for an active workflow that should have one."""
+        if self.driver != "runner" or self.status != "active":
+            return None
+        return "live" if self._store.is_driven(self.id) else "dead"
+
+    @property
+    def created_at(self) -> str:
+        return self._record.created_at
+
+    @property
+    def updated_at(self) -> str:
+        return self._record.updated_at
+
+    @property
+    def next_command(self) -> str | None:
+        """What to type to go on; None if that is nothing, or `pause_reason` says it."""
+        record = self._record
+        if self.status != "active" or self.runner == "live":
+            return None
+        if not record.on_route:
+            return f"wfsm rewind {rewind_targets(record)[-1]} --id {self.id}"
+        if self.runner == "dead":
+            return f"wfsm resume {self.id}"
+        return f"wfsm {'next' if open_assignments(record) else 'advance'} --id {self.id}"
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, Classification):
+        return value.to_dict()
+    return str(value) if isinstance(value, Path | str) else value
