@@ -1,0 +1,69 @@
+"""The flags that `init`, `run` and `resume` share. Those that last are named for their settings."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import fields
+from typing import Any
+
+from classifiers.base.errors import BadInput
+from commands.cli.command import read_file, read_request
+from statemachine.record import Record, Settings
+from statemachine.settings import load_settings
+from statemachine.starting import Request, draft
+
+# An absent switch is None, which leaves its setting as it is.
+_SWITCH: dict[str, Any] = {"action": "store_const", "const": True}
+
+
+def add_request_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("text", metavar="TEXT", help="the request; - reads it from stdin")
+    add("--command", default="coordinate", metavar="NAME", help="the command that asked")
+    add("--classification", metavar="JSON", help="a classification, @FILE, or - for stdin")
+    add("--fallback", action="store_true", help="use the rules if that is invalid or unsure")
+    add("--scope", metavar="S", help="name the scope, and call no classifier")
+    add("--quick", action="store_true", help="a small change: implement, then test and debug")
+    add("--mode", metavar="M", help="the classification mode")
+    add("--branch", help="work on a new branch", **_SWITCH)
+    add("--worktree", help="work on a new branch in a checkout of its own", **_SWITCH)
+
+
+def add_check_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--plan", metavar="FILE", help="an existing plan to carry out or revise")
+    add("--test-command", metavar="CMD", help="how to run the tests (default: detected)")
+    add("--test-timeout", type=float, metavar="S", help="seconds for one run of the tests")
+    add("--require-tests", help="refuse to change code with no test command", **_SWITCH)
+    add("--max-rounds", type=int, metavar="N", help="rounds of tests and review (default: 3)")
+    add("--ask-before", action="append", metavar="STATE", help="pause before STATE; repeatable")
+    add("--yes", help="approve the pauses `unsure` and `diagnosis` in advance", **_SWITCH)
+
+
+def add_agent_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--agent", metavar="CMD", help="a command that takes a prompt on stdin (default: claude)")
+    add("--jobs", type=int, metavar="N", help="read-only tasks at a time (default: 4)")
+    add("--task-timeout", type=float, metavar="S", help="seconds for one try at a task")
+    add("--max-cost", type=float, metavar="USD", help="pause once this much is spent")
+
+
+def settings_in(args: Namespace) -> dict[str, object]:
+    return {each.name: getattr(args, each.name, None) for each in fields(Settings)}
+
+
+def settings_for(args: Namespace) -> Settings:
+    return load_settings(settings_in(args), mode=args.mode)
+
+
+def draft_in(args: Namespace, settings: Settings, *, traceless: bool = False) -> Record:
+    """Work out the workflow that the arguments ask for."""
+    given = args.classification
+    if args.text == "-" and given in ("-", "@-"):
+        raise BadInput(
+            "Only one of TEXT and --classification can come from stdin.",
+            "Put the classification in a file, and pass @FILE.",
+        )
+    if given == "-" or (given or "").startswith("@"):
+        given = read_file(given.removeprefix("@"))
+    text = read_request(args.text)
+    request = Request(text, args.command, given, args.scope, args.plan, args.quick, args.fallback)
+    return draft(request, settings, traceless=traceless)

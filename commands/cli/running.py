@@ -1,0 +1,155 @@
+"""`run` and `resume`: the commands that can drive an agent."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from classifiers.base.errors import BadInput
+from classifiers.base.project import project_root
+from commands.cli import flags
+from commands.cli.command import Command, Result, read_file
+from commands.cli.selecting import add_id
+from commands.cli.showing import near, route_line, show, status_rows, table
+from commands.runner import checkout
+from commands.runner.agents import require_agent
+from commands.runner.progress import Progress, clock
+from commands.runner.runner import Runner
+from commands.runner.signals import stoppable
+from statemachine.driving import DrivenWorkflow, driving
+from statemachine.folders import next_folder
+from statemachine.importing import import_checkpoint, import_text
+from statemachine.loading import names_file
+from statemachine.record import Record
+from statemachine.starting import create
+from statemachine.steps.prompts import render
+from statemachine.steps.snapshot import name_files
+from statemachine.steps.tasks import preview
+from statemachine.store import Store
+from statemachine.workflow import Workflow
+
+
+def _run_arguments(parser: ArgumentParser) -> None:
+    flags.add_request_flags(parser)
+    flags.add_check_flags(parser)
+    flags.add_agent_flags(parser)
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show the scope, route and tasks; create nothing"
+    )
+
+
+def _run(args: Namespace) -> Result:
+    settings = flags.settings_for(args)
+    if args.dry_run:
+        return _dry_run(flags.draft_in(args, settings, traceless=True))
+    require_agent(settings, Path(project_root()))
+    drafted = checkout.place(flags.draft_in(args, settings))
+    with driving(Store.find(), create(drafted, driver="runner").id) as workflow:
+        return _drive(workflow)
+
+
+def _dry_run(drafted: Record) -> Result:
+    unnumbered = Path(drafted.folder)
+    record = replace(drafted, folder=str(next_folder(unnumbered.parent, unnumbered.name)))
+    if record.settings.branch or record.settings.worktree:
+        checkout.require_repository(Path(record.workdir))
+        record.branch = checkout.branch_name(record, None)
+    workflow, first = Workflow(Store.find(), record), preview(record)
+    rows = [row for row in status_rows(workflow) if row[0] not in ("Workflow", "Status", "Next")]
+    rows += [
+        ("Agent", record.settings.agent or "claude -p"),
+        ("First", "\n".join(f"{task.id}: {task.subject}" for task in first)),
+        ("Dry run", "nothing was created"),
+    ]
+    tasks = [render(record, task).to_dict() for task in first]
+    unborn = {"checkpoint": None, "next_command": None, "dry_run": True, "tasks": tasks}
+    return Result(workflow.to_dict() | unborn, table(rows))
+
+
+def _resume_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "target", nargs="?", metavar="ID|FILE", help="a workflow, or a checkpoint to import"
+    )
+    add_id(parser)
+    flags.add_check_flags(parser)
+    flags.add_agent_flags(parser)
+    parser.add_argument(
+        "--driver",
+        choices=("runner", "caller"),
+        help="from now on run an agent, or print the tasks (default: as before)",
+    )
+
+
+def _resume(args: Namespace) -> Result:
+    if args.target and args.id:
+        raise BadInput("The workflow is named twice.", "Leave out --id.")
+    store, settings = Store.find(), flags.settings_in(args)
+    from_file = args.target is not None and (args.target == "-" or names_file(args.target, store))
+    if args.target == "-":
+        workflow = import_text(read_file("-"), Path("standard input"), store)
+    elif from_file:
+        workflow = import_checkpoint(Path(args.target), store)
+    else:
+        workflow = Workflow(store, store.select(args.target or args.id, or_latest=True))
+    changes = args.plan or args.driver or any(value is not None for value in settings.values())
+    if workflow.status == "complete" or (from_file and not changes):
+        return show(workflow, workflow.next())
+    if not args.driver and (workflow.driver == "caller" or from_file):
+        workflow.resume(plan=args.plan, **settings)
+        return show(workflow, workflow.next())
+    with driving(store, workflow.id) as driven:
+        driven.resume(plan=args.plan, **settings)
+        driven.hand_to(args.driver or "runner")
+        if driven.driver == "caller" or driven.status != "active":
+            return show(driven, driven.next())
+        require_agent(driven.record.settings, driven.workdir)
+        return _drive(driven)
+
+
+def _drive(workflow: DrivenWorkflow) -> Result:
+    progress = Progress(sys.stderr)
+    progress.say(f"{workflow.id} is {workflow.scope}: {route_line(workflow)}")
+    runner = Runner(workflow, progress)
+    with stoppable(workflow.id):
+        runner.run()
+    denied = list(dict.fromkeys(runner.denied_tools))
+    rows = [row for row in status_rows(workflow) if row[0] not in ("Why", "Plan", "Cost")]
+    rows[-1:-1] = _summary(workflow, denied, progress.elapsed)
+    exit_code = 1 if workflow.status == "abandoned" else show(workflow).exit_code
+    return Result(workflow.to_dict() | {"denied_tools": denied}, table(rows), exit_code)
+
+
+def _summary(workflow: DrivenWorkflow, denied: list[str], seconds: float) -> list[tuple[str, str]]:
+    changed = workflow.changed_files()
+    unknown = "not known outside git" if workflow.record.baseline else ""
+    rows = [
+        ("Made", "\n".join(near(path) for path in workflow.artifacts)),
+        ("Changed", unknown if changed is None else name_files(changed) or "nothing"),
+        ("Denied", "\n".join(denied)),
+        ("Time", clock(seconds)),
+        ("Cost", "not reported" if workflow.cost_usd is None else f"${workflow.cost_usd:.2f}"),
+        ("Logs", near(workflow.logs)),
+    ]
+    if workflow.record.settings.worktree and workflow.branch:
+        left = name_files(checkout.uncommitted(workflow.workdir)) or "nothing"
+        rows.append(("Worktree", f"{near(workflow.workdir)}\nuncommitted: {left}"))
+        rows.append(("To merge", "\n".join(checkout.merge_advice(workflow.record))))
+    return rows
+
+
+COMMANDS = {
+    "run": Command(
+        _run_arguments,
+        _run,
+        'wfsm run "add rate limiting to the upload route" --max-cost 5',
+        'wfsm run "the export crashes on empty files" --worktree --require-tests',
+        'wfsm run "compare our two caches" --agent "codex exec --sandbox workspace-write -"',
+    ),
+    "resume": Command(
+        _resume_arguments,
+        _resume,
+        "wfsm resume",
+        "wfsm resume 20261225-token --max-rounds 5",
+        "wfsm resume .claude/tmp/workflow_coordinate_1700000000.sh",
+    ),
+}

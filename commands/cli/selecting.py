@@ -1,0 +1,17 @@
+"""Finding the workflow that a command acts on."""
+
+from argparse import ArgumentParser, Namespace
+
+from statemachine.store import Store
+from statemachine.workflow import Workflow
+
+
+def add_id(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--id", help="the workflow, or a unique prefix (default: WFSM_ID, else the only unfinished)"
+    )
+
+
+def selected(args: Namespace, *, or_latest: bool = False) -> Workflow:
+    store = Store.find()
+    return Workflow(store, store.select(args.id, or_latest=or_latest))

@@ -1,0 +1,31 @@
+"""`init`: classify a request and start its workflow."""
+
+from argparse import ArgumentParser, Namespace
+
+from commands.cli.command import Command, Result
+from commands.cli.flags import add_check_flags, add_request_flags, draft_in, settings_for
+from commands.cli.showing import exports, show
+from commands.runner.checkout import place
+from statemachine.starting import create
+
+
+def _arguments(parser: ArgumentParser) -> None:
+    add_request_flags(parser)
+    add_check_flags(parser)
+    parser.add_argument("--env", action="store_true", help="print `export` lines for `eval`")
+
+
+def _init(args: Namespace) -> Result:
+    workflow = create(place(draft_in(args, settings_for(args))))
+    return Result(workflow.to_dict(), exports(workflow)) if args.env else show(workflow)
+
+
+COMMANDS = {
+    "init": Command(
+        _arguments,
+        _init,
+        'wfsm init "research how sessions expire and plan a move to refresh tokens"',
+        'wfsm init "rename the --out flag to --output" --quick --test-command "make check"',
+        'wfsm init "add rate limiting" --classification @reply.json --fallback',
+    )
+}

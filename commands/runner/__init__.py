@@ -1,0 +1,1 @@
+"""The runner: agents as child processes, their limits, and git."""
