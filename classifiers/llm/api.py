@@ -5,6 +5,7 @@ on a thread that the caller leaves behind at the deadline, which works from any 
 a running event loop. The thread watches the same deadline, and hangs up.
 """
 
+import os
 import re
 import time
 from collections.abc import Iterable
@@ -70,9 +71,11 @@ def _post(question: Question, model: str, deadline: float) -> bytes:
     config: OutputConfigParam = {"format": {"type": "json_schema", "schema": question.schema}}
     if _TAKES_EFFORT.search(model):
         config["effort"] = "low"
+    # A key pasted with its line end would be no valid header. With none, the SDK looks further.
+    key = os.environ.get("ANTHROPIC_API_KEY", "").strip() or None
     try:
         with (
-            anthropic.Anthropic(max_retries=0, open_telemetry=False) as client,
+            anthropic.Anthropic(api_key=key, max_retries=0, open_telemetry=False) as client,
             client.messages.with_streaming_response.create(
                 model=model,
                 max_tokens=MAX_TOKENS,

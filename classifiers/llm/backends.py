@@ -20,11 +20,7 @@ def backend_name(settings: ClassifierSettings) -> BackendName | None:
     # Asked for by name, the SDK gets its chance without a key: it also knows of profiles.
     if settings.backend == "api" or (settings.backend == "auto" and _has_key()):
         return "api"
-    return "cli" if claude_path() else None
-
-
-def claude_path() -> str | None:
-    return shutil.which("claude")
+    return "cli" if shutil.which("claude") else None
 
 
 def _has_key() -> bool:

@@ -23,8 +23,15 @@ from commands.cli.command import Result
 MAX_LINE_CHARACTERS = 1_000_000  # Room for the longest request with every character escaped.
 
 _WORKERS = {"api": 8, "cli": 4, None: 1}
-# An object, a list of objects or strings, or no words at all. "[bug] login fails" is a request.
-_LOOKS_LIKE_JSON = re.compile(r'\{|\[\s*[{\["]|[-\[\]}\d\s,.]+$|(null|true|false)$')
+_LOOKS_LIKE_JSON = re.compile(
+    r"""
+      \{ | \[ \s* [{\["]                # An object or a list, but not "[bug] login fails".
+    | "\w+" \s* :                       # A line of an indented object.
+    | [-\[\]}\d\s,.]+ $ | (null|true|false) $
+    """,
+    re.VERBOSE,
+)
+_BLANK_OR_FENCE = re.compile(r"(```\w*)?")
 _ROW_HINT = 'Put one object such as {"id": 1, "text": "add a login page"} on each line.'
 
 _Item = TypeVar("_Item")
@@ -55,7 +62,9 @@ def read_rows(name: str) -> Iterator[Row]:
             if line is None:
                 cause = f"The line is longer than {MAX_LINE_CHARACTERS:,} characters."
                 yield Row(number, {}, _bad_row(cause))
-            elif content := line.removeprefix("\ufeff").strip():
+                continue
+            content = line.removeprefix("\ufeff").strip()
+            if not _BLANK_OR_FENCE.fullmatch(content):
                 yield _parse(number, content)
 
 

@@ -164,6 +164,14 @@ def test_a_server_that_is_down_is_unavailable(use_api, settings):
     assert outcome(settings) == ("rules", "unavailable")
 
 
+def test_a_key_pasted_with_its_line_end_works(serve, settings, monkeypatch):
+    api = serve(answer())
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key\r\n")
+
+    assert outcome(settings) == ("llm", None)
+    assert api.requests[0].headers["authorization"] == "Bearer dummy-key"
+
+
 def test_the_sdk_without_credentials_is_an_auth_fault(serve, settings, monkeypatch):
     api = serve(answer())
     monkeypatch.delenv("ANTHROPIC_API_KEY")

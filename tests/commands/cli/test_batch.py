@@ -34,8 +34,9 @@ def requests_in(data, project):
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace("\n", "  \n\n \n\ufeff").encode(),
         CLEAN.replace("text", "Text").rstrip().encode(),
+        f"```jsonl\n{CLEAN}```\n".encode(),
     ],
-    ids=["clean", "bom", "utf-16", "utf-16-be", "crlf", "cr", "joined-files", "capitals"],
+    ids=["clean", "bom", "utf-16", "utf-16-be", "crlf", "cr", "joined-files", "capitals", "fence"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(project, data):
     assert requests_in(data, project) == ["café", "[bug] login fails"]
@@ -44,6 +45,7 @@ def test_a_file_reads_the_same_however_it_was_saved(project, data):
 BAD_ROWS = {
     "cut-off": (b'{"text": "cut', "not valid JSON"),
     "list": (b'[{"text": "a"}]', "not an object"),
+    "indented": (b'  "text": "a",', "not valid JSON"),
     "number": (b"42", "not an object"),
     "null": (b"null", "not an object"),
     "no-text": (b'{"id": 1}', 'no "text"'),
