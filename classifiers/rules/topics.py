@@ -1,23 +1,144 @@
-"""Naming what a request is about."""
+"""Naming what a request is about: the noun phrases of its asks."""
 
 import re
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from classifiers.base.text import one_line, slugify
-from classifiers.classification import Topic
+from classifiers.classification import MAX_TOPICS, Topic
+from classifiers.rules.clauses import JOINTS, Clause, Mood
+from classifiers.rules.steps import Reading, Step, read_request
+from classifiers.rules.words import Word
 
-_FILLER = re.compile(
-    r"research|plan|plans|implement|fix|add|revise|debug|why|how|does|the|a|an|and|then|to|of|for|"
-    r"in|on|is|it|please|create|specs|md|\d+"
+_MAX_WORDS = 4
+_MAX_SLUG = 40
+_MAX_CLAUSES = 40  # A request has named its subjects long before this.
+_NO_SUBJECT = JOINTS.union(
+    (
+        "filler",
+        "speaker",
+        "you",
+        "desire",
+        "opener",
+        "modal",
+        "not",
+        "aux",
+        "inquiry",
+        "new",
+        "old",
+    ),
+    ("pronoun", "person", "preposition", "vague", "requirement", "puzzled", "opinion", "later"),
 )
+_PAPER = ("plan", "part", "report", "cause", "issue")
+_LISTING = ("<comma>", "and", "or", "&", "plus", "as well as", "vs", "versus")
+_PATH_NOISE = re.compile(r"\d+|.|plans?|specs?|docs?|src|lib|reports?|phase|index|main|output")
+
+
+class _Subject(NamedTuple):
+    name: str
+    clause: str
 
 
 def topics_for(text: str) -> tuple[Topic, ...]:
-    """Return the subjects of a request."""
-    slug = subject_slug(text)
-    return (Topic(slug.replace("_", " ").capitalize(), one_line(text, 200), slug),)
+    """Return the one to four subjects of a request."""
+    return topics_in(text, read_request(text))
 
 
 def subject_slug(text: str) -> str:
     """Return a few words that name the request's subject, fit for a folder's name."""
-    words = [word for word in slugify(text, limit=200).split("_") if not _FILLER.fullmatch(word)]
-    return slugify(" ".join(words[:3]), limit=40) or "request"
+    return topics_for(text)[0].filename_slug
+
+
+def topics_in(text: str, readings: Sequence[Reading]) -> tuple[Topic, ...]:
+    """Do as `topics_for`, for a request that has been read already."""
+    topics: dict[str, Topic] = {}
+    for name, clause in _subjects(text, readings[:_MAX_CLAUSES]):
+        slug = _slug(name)
+        if not any(_overlap(slug, other) for other in topics):
+            topics[slug] = Topic(_capitalise(name), _capitalise(one_line(clause, 200)), slug)
+        if len(topics) == MAX_TOPICS:
+            break
+    return tuple(topics.values())
+
+
+def _subjects(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
+    """Yield the subjects of the asks; failing that, of any clause; failing that, the text."""
+    found = False
+    for reading in filter(_sets_work, readings):
+        # After the first subject, a lone word is more often a detail than another subject.
+        names = _names(text, reading.clause, listed=reading.verb is not None)
+        if names and (not found or " " in names[0] or reading.step is Step.STUDY):
+            found = True
+            yield from (_Subject(name, reading.clause.quote(text)) for name in names)
+    if not found:
+        names = (name for r in readings for name in _names(text, r.clause, listed=False))
+        yield _Subject(next(names, None) or one_line(text, 50) or "request", text)
+
+
+def _sets_work(reading: Reading) -> bool:
+    is_asked = reading.clause.mood in (Mood.ORDER, Mood.WISH, Mood.QUESTION)
+    return is_asked and reading.step not in (Step.NONE, Step.CHORE)
+
+
+def _names(text: str, clause: Clause, *, listed: bool) -> list[str]:
+    """Name a clause's first noun phrase and, if `listed`, the others in "A, B and C"."""
+    phrases: list[list[Word]] = []
+    gap: list[Word] = []
+    for word in clause.body[clause.acts : 40]:
+        if not _is_content(word, text, follows_content=bool(phrases and not gap)):
+            gap.append(word)
+        elif phrases and not gap and "path" not in word.tags | phrases[-1][-1].tags:
+            phrases[-1].append(word)
+        elif not phrases or (listed and _continues_a_list(gap)):
+            phrases.append([word])
+            gap = []
+        else:
+            break
+    return [_name(phrase[:_MAX_WORDS], text) for phrase in phrases]
+
+
+def _is_content(word: Word, text: str, *, follows_content: bool) -> bool:
+    if "path" in word.tags:
+        return bool(_name_in_path(text[word.start : word.end]))
+    if "number" in word.tags or "symptom" in word.tags and not word.noun:
+        return follows_content  # "OAuth 2.0", "export crashes"
+    if "opaque" in word.tags:
+        return word.end - word.start <= _MAX_SLUG
+    return word.tags.isdisjoint(_NO_SUBJECT) and word.noun not in _PAPER and word.verb != "fix"
+
+
+def _continues_a_list(gap: Sequence[Word]) -> bool:
+    joints = [word.lemma for word in gap if word.tags.isdisjoint(("new", "old", "vague"))]
+    return bool(joints) and all(joint in _LISTING for joint in joints)
+
+
+def _name(phrase: Sequence[Word], text: str) -> str:
+    typed = text[phrase[0].start : phrase[-1].end]
+    name = _name_in_path(typed) if "path" in phrase[0].tags else re.sub('[`"“”]', "", typed)
+    return one_line(name, 50) or one_line(typed, 50)
+
+
+def _name_in_path(path: str) -> str:
+    """Return the last part that says something: "auth" for specs/042_auth/plans/001_plan.md."""
+    stem = re.sub(r"\.\w{1,5}$", "", path[-200:].strip("`\"'"))
+    for part in reversed(stem.split("/")):
+        words = [w for w in re.findall(r"[^\W_]+", part) if not _PATH_NOISE.fullmatch(w.lower())]
+        if words:
+            return " ".join(words[:_MAX_WORDS])
+    return ""
+
+
+def _slug(name: str) -> str:
+    """A name with no Latin letter gets a checksum, so that different subjects still differ."""
+    checksum = zlib.crc32(name.encode(errors="replace"))
+    return slugify(name, limit=_MAX_SLUG) or f"request_{checksum:08x}"
+
+
+def _overlap(slug: str, other: str) -> bool:
+    words, others = set(slug.split("_")), set(other.split("_"))
+    return words <= others or others <= words
+
+
+def _capitalise(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,73 @@
+"""Which of a request's clauses are asks, and which ask goes furthest."""
+
+from collections.abc import Sequence
+
+from classifiers.rules.clauses import TELLING, Mood
+from classifiers.rules.steps import Reading, Step
+
+_LOOKING = (Step.STUDY, Step.ANSWER, Step.DIAGNOSE)
+_PAPERWORK = (Step.PLAN, Step.REVISE)
+_FURTHEST_FIRST = (Step.EXECUTE, Step.FIX, Step.DIAGNOSE, Step.CHANGE, Step.ANSWER, Step.STUDY)
+
+
+def find_asks(readings: Sequence[Reading]) -> list[Reading]:
+    """Return the clauses that name a step which the writer wants taken."""
+    asks: list[Reading] = []
+    for reading in readings:
+        if reading.step in (Step.NONE, Step.CHORE, Step.SYMPTOM):
+            continue
+        mood = reading.clause.mood
+        if mood is Mood.WISH and "later" in reading.tags:
+            continue
+        is_heading = mood is Mood.STATEMENT and reading.step is Step.PLAN
+        if is_heading or mood in (Mood.ORDER, Mood.WISH, Mood.QUESTION):
+            asks.append(reading)
+        elif mood in (Mood.PURPOSE, Mood.SEQUEL) and _follows(reading, asks[-1] if asks else None):
+            asks.append(reading)
+    return asks
+
+
+def _follows(reading: Reading, last: Reading | None) -> bool:
+    """Tell the next step ("research X to write a plan") from a goal ("write a plan to fix X")."""
+    step = reading.step
+    if last is None:
+        return step in _PAPERWORK or step in _LOOKING
+    if step in _PAPERWORK:
+        return last.step not in (Step.CHANGE, Step.EXECUTE) or last.clause.mood is Mood.WISH
+    if step in _LOOKING:
+        return last.step in _LOOKING
+    is_sequel = reading.clause.mood is Mood.SEQUEL
+    if step is Step.EXECUTE and is_sequel and reading.target in ("it", "plan", "new plan"):
+        return True
+    if last.step in _PAPERWORK:  # "In order to plan and implement"
+        return step in (Step.EXECUTE, Step.FIX) and len(last.clause.body) == 1
+    return step is Step.FIX or (step is Step.EXECUTE and not is_sequel)
+
+
+def furthest(readings: Sequence[Reading], asks: Sequence[Reading]) -> Reading | None:
+    """Return the clause that goes furthest. With no ask, a symptom or a requirement is the ask."""
+    if paper := next((ask for ask in asks if ask.step in _PAPERWORK), None):
+        return next((ask for ask in asks if _goes_beyond(ask, paper)), paper)
+    if asks:
+        last = asks[-1]
+        if last.step in _LOOKING and last.clause.mood is not Mood.WISH:
+            # "I want to add search. What are the options?" only asks for the options.
+            asks = [ask for ask in asks if ask.clause.mood is not Mood.WISH]
+        return min(asks, key=lambda ask: _FURTHEST_FIRST.index(ask.step))
+    told = {r.step: r for r in reversed(readings) if r.clause.mood in TELLING}
+    chores = (r for r in readings if r.clause.mood in (Mood.ORDER, Mood.WISH) and r.verb)
+    implied = (told[step] for step in (Step.REVISE, Step.SYMPTOM, Step.CHANGE) if step in told)
+    return next(implied, None) or next(chores, None)
+
+
+def _goes_beyond(ask: Reading, paper: Reading) -> bool:
+    """Tell work that is ordered along with a plan from work that the plan is only to describe."""
+    if ask.clause.body[0].start < paper.clause.body[0].start:
+        is_work = ask.step in (Step.EXECUTE, Step.FIX) and paper.step is Step.REVISE
+        return is_work and ask.clause.mood is Mood.ORDER
+    if len(paper.clause.body) == 1 and "and" in ask.tags and ask.step is Step.CHANGE:
+        return paper.step is Step.PLAN  # "Design and build"
+    if ask.step in (Step.FIX, Step.CHANGE):
+        is_next = "then" in ask.tags or ask.clause.body[0].verb == "begin"
+        return is_next and (ask.step is Step.FIX or ask.target == "it")
+    return ask.step is Step.EXECUTE

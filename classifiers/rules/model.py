@@ -1,0 +1,28 @@
+"""A linear model over named cues. `python -m training.fit` writes its weights."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+
+# For each cue, a weight per scope, in the order of `CLASSIFIABLE`.
+Weights = Mapping[str, Sequence[float]]
+
+
+@cache
+def fitted_weights() -> Weights:
+    weights: Weights = json.loads(WEIGHTS_FILE.read_bytes())["weights"]
+    return weights
+
+
+def probabilities(cues: Iterable[str], weights: Weights) -> list[float]:
+    """Return each scope's probability. At least one of the cues must have weights."""
+    rows = [weights[cue] for cue in cues if cue in weights]
+    scores = [sum(column) for column in zip(*rows, strict=True)]
+    highest = max(scores)
+    odds = [math.exp(score - highest) for score in scores]
+    total = sum(odds)
+    return [odd / total for odd in odds]

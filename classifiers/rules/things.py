@@ -1,0 +1,107 @@
+"""What kind of thing a noun phrase names: a new plan, the plan, a report, a fault, code."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from classifiers.rules.clauses import JOINTS
+from classifiers.rules.words import Word
+
+_LONGEST_PHRASE = 9
+_ENDS_A_PHRASE = JOINTS | {"preposition", "inquiry", "aux", "speaker", "you"}
+_STARTS_ANOTHER = frozenset({"old", "new", "filler"})
+_DOCUMENTS = ("plan", "new plan", "issue", "part", "piece", "report", "docs")
+# After these, a plan is where an instruction comes from: "the flag described in the plan".
+_CITING = ("that", "like", "based on", "according to", "per", "following", "using")
+_CITED = ("describe", "list", "outline", "specify", "mention", "define", "lay out", "propose")
+
+
+def kind_of(words: Sequence[Word]) -> str:
+    """Name the kind of the noun phrase that `words` begin with, or return ""."""
+    phrase = _first_phrase(words)
+    is_new = _is_new(phrase)
+    kind = ""
+    for before, word in pairwise([None, *phrase]):
+        if "number" in word.tags and before and before.lemma in ("issue", "task"):
+            kind = "plan"
+        elif word.noun and not (kind == "plan" and _is_in_a_plan(word)):
+            kind = word.noun
+        elif word is phrase[-1] and kind != "fault" and before and before.noun and _is_plain(word):
+            kind = "code"  # "The plan upsell" is no plan.
+    if not kind and len(phrase) == 1 and "pronoun" in phrase[0].tags:
+        return "it"
+    if is_new and kind in ("plan", "issue", "design"):
+        return "new design" if kind == "design" else "new plan"
+    return kind
+
+
+def _is_new(phrase: Sequence[Word]) -> bool:
+    """Tell "a ticket" and "tickets" from "the tickets"."""
+    if any("new" in word.tags for word in phrase):
+        return True
+    is_plural = bool(phrase) and phrase[-1].ending == "s" and phrase[-1].noun == "plan"
+    return is_plural and all(word.tags.isdisjoint(("old", "number")) for word in phrase)
+
+
+def _is_plain(word: Word) -> bool:
+    return not (word.tags or word.verb or word.noun or word.lemma.endswith(("s", "ed", "ing")))
+
+
+def _is_in_a_plan(word: Word) -> bool:
+    return word.noun in ("part", "piece", "docs") or word.lemma == "file"
+
+
+def _first_phrase(words: Sequence[Word]) -> list[Word]:
+    phrase: list[Word] = []
+    has_noun = False
+    for word in words[:_LONGEST_PHRASE]:
+        if not phrase and ("particle" in word.tags or word.lemma in ("on", "with", "for", "me")):
+            continue
+        if word.tags & {"comma", "and"} and phrase and not has_noun and "new" in phrase[0].tags:
+            continue  # "A clear, detailed plan"
+        if not word.tags.isdisjoint(_ENDS_A_PHRASE):
+            break
+        if has_noun and (
+            word.ending in ("ed", "ing") and not word.noun or word.tags & _STARTS_ANOTHER
+        ):
+            break
+        phrase.append(word)
+        has_noun = has_noun or bool(word.noun)
+        if (
+            "path" in word.tags
+            or word.lemma in ("it", "them")
+            or word.lemma.endswith((" of", " for"))
+        ):
+            break
+    return phrase
+
+
+def place_of(words: Sequence[Word]) -> str:
+    """Name the kind of document that something goes into or comes out of, or return ""."""
+    found = ""
+    for at, word in enumerate(words):
+        if (at > 1 and word.lemma in _CITING) or (word.ending == "ed" and word.lemma in _CITED):
+            break
+        if "into" in word.tags:
+            kind = kind_of(words[at + 1 : at + 1 + _LONGEST_PHRASE])
+            if kind in ("plan", "new plan", "report"):
+                return kind
+            if kind in _DOCUMENTS:
+                found = kind
+    return found
+
+
+def names_a_new_plan(words: Sequence[Word]) -> bool:
+    return any(
+        "new" in word.tags and kind_of(words[at : at + _LONGEST_PHRASE]) == "new plan"
+        for at, word in enumerate(words)
+    )
+
+
+def brings_a_plan(words: Sequence[Word]) -> bool:
+    """Find a new plan that is not the verb's object: "a report and a plan", "end with a plan"."""
+    return any(
+        "new" in word.tags
+        and (before.lemma in ("with", "as", "into", "is") or before.tags & {"and", "comma", "path"})
+        and kind_of(words[at : at + _LONGEST_PHRASE]) == "new plan"
+        for at, (before, word) in enumerate(pairwise(words), start=1)
+    )

@@ -1,0 +1,147 @@
+"""Splitting a request into words. Code, quotations and paths each count as one opaque word."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from classifiers.rules.lexicon import PHRASES, Ending, Phrase, Term, look_up
+
+
+class Word(NamedTuple):
+    """A term, and where it stands in the request."""
+
+    start: int
+    end: int
+    lemma: str
+    ending: Ending
+    verb: str
+    noun: str
+    tags: frozenset[str]
+
+
+# Every repeat that can fail is bounded, which keeps the search linear.
+_TOKEN = re.compile(
+    r"""
+      (?P<word> [@~./#$-]{0,3} \w+ (?: (?: [-./'’@#] | :// | /\. ) \w+ )* (?: / | \(\) )? | [&+] )
+    | (?P<quote> ```(?s:.*?)(?:```|\Z) | `[^`\n]{1,300}` | ["“][^"”\n]{1,400}["”]
+               | ['‘][^'’\n]{1,80}['’](?!\w) )
+    | (?P<mark> [.!?;:](?!\w) | [.!?:](?=[A-Z]) | [,\n()—–。？！，] | (?<=\s)[-*]{1,2}(?=\s) )
+    """,
+    re.VERBOSE,
+)
+_WRAPPED = re.compile(r"""\s*(?:/[\w:-]+\s+)?["“'`]([^"“”`]{12,})["”'`]\s*""")
+_ERROR = re.compile(
+    r"[A-Za-z](?:Error|Exception|Denied|Exceeded|NotFound|Warning)\b"
+    r"|^(?:E(?:NO|CONN|ACCES|ADDR|PERM|PIPE|TIMED|EXIST|MFILE|RESOLVE|RR)|SIG[SAK]|TS\d{4})"
+)
+_QUOTED_ERROR = re.compile(
+    r"error|exception|fail|cannot|can't|not found|denied|invalid|undefined|unable|panic", re.I
+)
+_PATH = re.compile(r"^@|/|\.[a-z]{1,5}$")
+_PATH_KINDS = {
+    "code": r"\.(?!mdc?$|txt$|log$|org$|rst$|out$)[a-z]{1,5}$|(?:commands|agents)/",
+    "report": r"(?:reports?|research|summaries|debug)/|^@?(?:analysis|report|review|findings)\.md",
+    "log": r"(?<![a-z])(?:logs?|output|out|errors?)(?![a-z])",
+    "plan": r"plan|(?<![a-z])(?:specs?|todos?|backlog|roadmap|progress|status|prd|rfcs?|adrs?"
+    r"|tickets?|issues?|tasks?|design|stor(?:y|ies)|phase|proposals?|milestones?)(?![a-z])",
+    "docs": r"\.(?:mdc?|rst)$|docs?/|readme",
+}
+_MARKS = {",": "comma", "，": "comma", "(": "comma", ")": "comma", "?": "query", "？": "query"}
+_OPAQUE = frozenset({"opaque"})
+
+
+def read_words(text: str) -> list[Word]:
+    """Return the words and punctuation of `text`, with each known phrase as one word."""
+    wrapped = _WRAPPED.fullmatch(text)
+    start, end = wrapped.span(1) if wrapped else (0, len(text))
+    return _join_phrases(
+        [
+            Word(*token.span(), *_term(token.lastgroup, token[0][:500]))
+            for token in _TOKEN.finditer(text, start, end)
+        ]
+    )
+
+
+@lru_cache(maxsize=4096)
+def _term(kind: str, typed: str) -> Term:
+    if kind == "mark":
+        mark = _MARKS.get(typed, "stop")
+        return Term(f"<{mark}>", tags=frozenset({mark}))
+    if kind == "quote":
+        return _quotation(typed)
+    plain = re.sub("['’]", "", typed.lower())
+    term = look_up(plain)
+    if term.tags or term.verb or term.noun:
+        return term._replace(tags=term.tags | {"capital"}) if typed.istitle() else term
+    if _ERROR.search(typed):
+        return Term("<error>", noun="fault", tags=_OPAQUE | {"symptom"})
+    if _PATH.search(plain):
+        return _path(plain)
+    if re.fullmatch(r"(?:ticket|issue|task|spec|story|plan)[-#_]?\d+", plain):
+        return Term("<ticket>", noun="plan", tags=_OPAQUE | {"path"})
+    if re.fullmatch(r"#?\d[\d.-]*|[a-z]{2,5}-\d+", plain):
+        return Term("<number>", tags=frozenset({"number"}))
+    return term if plain.isascii() else Term(plain, tags=frozenset({"foreign"}))
+
+
+def _quotation(typed: str) -> Term:
+    inside = typed.strip("`\"'“”‘’").lower()
+    if " " not in inside and _PATH.search(inside):
+        return _path(inside)
+    if _QUOTED_ERROR.search(inside):
+        return Term("<quoted error>", tags=_OPAQUE | {"mismatch"})
+    return Term("<quote>", tags=_OPAQUE)
+
+
+def _path(path: str) -> Term:
+    kind = next((kind for kind, sign in _PATH_KINDS.items() if re.search(sign, path)), "code")
+    if kind == "plan" and re.fullmatch(r"/[\w-]+", path):  # A slash command, such as /plan.
+        kind = "code"
+    return Term(f"<{kind} path>", noun=kind, tags=_OPAQUE | {"path"})
+
+
+def _join_phrases(words: list[Word]) -> list[Word]:
+    joined = []
+    at = 0
+    while at < len(words):
+        word, length = words[at], 1
+        if phrase := _phrase_at(words, at):
+            length = len(phrase.lemmas)
+            word = _as_phrase(word, phrase, words[at + length - 1].end)
+        elif word.verb and (phrase := _parted_verb(words[at : at + 3])):
+            word = _as_phrase(word, phrase, word.end)
+        if word.noun == "code" and joined and _qualifies(joined[-1], word):
+            joined[-1] = joined[-1]._replace(noun="code")
+        joined.append(word)
+        at += length
+    return joined
+
+
+def _qualifies(word: Word, head: Word) -> bool:
+    """Spot "the plan command", which is code and no plan."""
+    is_alone = "path" not in word.tags and "path" not in head.tags and not word.ending
+    return is_alone and word.noun in ("plan", "issue", "report") and head.lemma != "file"
+
+
+def _phrase_at(words: list[Word], at: int) -> Phrase | None:
+    if at + 1 == len(words):
+        return None
+    for phrase in PHRASES.get((words[at].lemma, words[at + 1].lemma), ()):
+        found = words[at : at + len(phrase.lemmas)]
+        if [word.lemma for word in found] == phrase.lemmas and all(
+            ending in ("", word.ending) for word, ending in zip(found, phrase.endings, strict=True)
+        ):
+            return phrase
+    return None
+
+
+def _parted_verb(words: list[Word]) -> Phrase | None:
+    """Find the "sort out" in "sort it out"."""
+    if len(words) == 3 and "pronoun" in words[1].tags and "particle" in words[2].tags:
+        return _phrase_at([words[0], words[2]], 0)
+    return None
+
+
+def _as_phrase(first: Word, phrase: Phrase, end: int) -> Word:
+    lemma, _, verb, noun, tags = phrase.term
+    return Word(first.start, end, lemma, first.ending if verb else "", verb, noun, tags)

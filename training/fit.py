@@ -1,0 +1,106 @@
+"""Fit the offline classifier's weights: `python -m training.fit`.
+
+The model is multinomial logistic regression with an L2 penalty, fitted by AdaGrad in a fixed
+order, so the same data and the same rules always give the same file.
+"""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from classifiers.rules.cues import find_cues
+from classifiers.rules.model import WEIGHTS_FILE, Weights, probabilities
+from classifiers.rules.steps import read_request
+from classifiers.scope import CLASSIFIABLE
+
+DATA = Path(__file__).with_name("requests")
+
+
+class Settings(NamedTuple):
+    passes: int = 20
+    rate: float = 0.15
+    penalty: float = 4.0
+    word_penalty: float = 16.0  # A bare word is more often a coincidence than a parsed cue is.
+    min_examples: int = 3
+    # Real requests are harder than these, so the fitted weights are scaled down.
+    caution: float = 0.8
+
+
+SETTINGS = Settings()
+
+
+class Example(NamedTuple):
+    cues: list[str]
+    target: list[float]  # A share for each scope.
+
+
+def read_examples() -> list[Example]:
+    """Return every training request, in an order that is fixed but mixes the files."""
+    files = DATA.glob("*.jsonl")
+    lines = [line for file in files for line in file.read_bytes().splitlines()]
+    rows = [json.loads(line) for line in sorted(lines, key=lambda x: hashlib.sha256(x).digest())]
+    return [example(row["text"], row["label"], row["also_ok"]) for row in rows]
+
+
+def example(text: str, label: str, also_ok: Sequence[str]) -> Example:
+    votes = [3 * (scope == label) + (scope in also_ok) for scope in CLASSIFIABLE]
+    return Example(sorted(find_cues(read_request(text))), [vote / sum(votes) for vote in votes])
+
+
+def fit(examples: Sequence[Example], settings: Settings = SETTINGS) -> Weights:
+    counts = Counter(cue for cues, _ in examples for cue in cues)
+    kept = sorted(cue for cue, count in counts.items() if count >= settings.min_examples)
+    weights = {cue: [0.0] * len(CLASSIFIABLE) for cue in kept}
+    # A cue pays its penalty in equal parts, one each time that it occurs.
+    decay = {
+        cue: (settings.word_penalty if cue.startswith("word ") else settings.penalty) / counts[cue]
+        for cue in kept
+    }
+    travelled = dict.fromkeys(kept, 1.0)
+    for _ in range(settings.passes):
+        for cues, target in examples:
+            errors = [p - t for p, t in zip(probabilities(cues, weights), target, strict=True)]
+            size = sum(error * error for error in errors)
+            for cue in filter(weights.__contains__, cues):
+                travelled[cue] += size
+                step = settings.rate / math.sqrt(travelled[cue])
+                shrink = 1 + step * decay[cue]
+                weights[cue] = [
+                    (weight - step * error) / shrink
+                    for weight, error in zip(weights[cue], errors, strict=True)
+                ]
+    # Adding 0.0 turns -0.0 into 0.0.
+    return {
+        cue: [round(weight * settings.caution, 2) + 0.0 for weight in row]
+        for cue, row in weights.items()
+    }
+
+
+def seal(examples: Sequence[Example], weights: Weights) -> str:
+    """Digest a fit's input and output, so that a test can spot stale weights without refitting."""
+    return hashlib.sha256(json.dumps([SETTINGS, examples, weights]).encode()).hexdigest()
+
+
+def render(examples: Sequence[Example], weights: Weights) -> str:
+    """Return the weights file, with one cue on each line."""
+    rows = ",\n".join(f"{json.dumps(cue)}: {json.dumps(row)}" for cue, row in weights.items())
+    return (
+        f'{{"seal": "{seal(examples, weights)}",\n'
+        f'"scopes": {json.dumps(CLASSIFIABLE)},\n'
+        f'"weights": {{\n{rows}\n}}}}\n'
+    )
+
+
+def main() -> None:
+    examples = read_examples()
+    weights = fit(examples)
+    WEIGHTS_FILE.write_text(render(examples, weights), encoding="utf-8")
+    print(f"Fitted {len(weights)} cues on {len(examples)} requests.")
+
+
+if __name__ == "__main__":
+    main()
