@@ -15,7 +15,10 @@ from classifiers.scope import Scope
 from classifiers.settings import load_classifier_settings
 from commands.shell.values import compact_json, plan_path_in
 
-_GUESSED_COMPLEXITY = 2  # What the original assumes when it cannot classify.
+# What the original assumes when it cannot classify.
+_DEFAULT_SCOPE = Scope.RESEARCH_AND_PLAN
+_GUESSED_COMPLEXITY = 2
+_EVEN_ODDS = 0.5
 
 
 def classify(description: str, mode: str = "") -> dict[str, object]:
@@ -28,6 +31,7 @@ def classify(description: str, mode: str = "") -> dict[str, object]:
     # The original's test mode promises that no model is asked.
     offline = os.environ.get("WORKFLOW_CLASSIFICATION_TEST_MODE") == "1"
     answer = stage.classify(description, mode="regex-only" if offline else mode, settings=settings)
+    answer = _or_default(answer, description)
     return {**_fields(answer, description), "mode": mode, "method": _method(answer)}
 
 
@@ -44,9 +48,9 @@ def guess(description: str) -> dict[str, object]:
     from classifiers.rules import classify_by_rules
 
     try:
-        answer = classify_by_rules(check_request(description))
+        answer = _or_default(classify_by_rules(check_request(description)), description)
     except BadInput as error:
-        answer, description = Classification(Scope.RESEARCH_AND_PLAN, 0, error.message), ""
+        answer, description = Classification(_DEFAULT_SCOPE, 0, error.message), ""
     topics = settle_topics([], _GUESSED_COMPLEXITY, description)
     answer = replace(answer, research_complexity=len(topics), research_topics=topics)
     return _fields(answer, description)
@@ -57,6 +61,20 @@ def count_topics(topics_json: str) -> dict[str, object]:
         if isinstance(topics := parse_json(topics_json), list):
             return {"count": len(topics)}
     raise BadInput("research_topics_json must be valid JSON array.", 'Give one such as ["Login"].')
+
+
+def _or_default(answer: Classification, description: str) -> Classification:
+    """Where the rules can only guess, give the original's default, which changes no code.
+
+    wfsm would pause before it acted on such a guess. A bash caller has no pause.
+    """
+    from classifiers.rules.cues import NO_ASK, find_cues
+    from classifiers.rules.steps import read_request
+
+    unlikely = answer.source == "rules" and answer.confidence <= _EVEN_ODDS
+    if unlikely and NO_ASK in find_cues(read_request(description)):
+        return replace(answer, workflow_type=_DEFAULT_SCOPE, alternatives=())
+    return answer
 
 
 def _fields(answer: Classification, description: str) -> dict[str, object]:

@@ -112,6 +112,11 @@ def test_the_rules_always_answer(november):
     assert (done.code, done.out) == (0, "research-and-plan\n")
 
 
+@pytest.mark.parametrize("function", ["classify_workflow_regex", "detect_workflow_scope"])
+def test_text_that_asks_for_nothing_gets_the_originals_default(november, function):
+    assert november.scope(f"{function} 'some random text'").out == "research-and-plan\n"
+
+
 def test_a_request_is_neither_run_nor_read_as_an_option_and_stdin_is_left(november):
     script = 'echo kept | { classify_workflow_regex "$1" >/dev/null; cat; }'
 
