@@ -47,6 +47,12 @@ class Paused(WfsmError):
     code = "paused"
 
 
+class NotSynced(WfsmError):
+    """A change took effect, but the disk did not confirm that it will last."""
+
+    code = "not-synced"
+
+
 class DamagedCheckpoint(BadInput):
     """A checkpoint cannot be read. wfsm leaves such a file as it is."""
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput
 from classifiers.base.files import locked
+from statemachine.errors import NotSynced
 
 
 def specs_root(workdir: Path, specs_dir: str | None) -> Path:
@@ -39,7 +40,8 @@ def new_folder(root: Path, subject: str) -> Iterator[Path]:
         folder.mkdir()
     try:
         yield folder
-    except BaseException:
-        with suppress(OSError):
-            folder.rmdir()
+    except BaseException as error:
+        if not isinstance(error, NotSynced):  # Then the checkpoint that names it is there.
+            with suppress(OSError):
+                folder.rmdir()
         raise

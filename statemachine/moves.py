@@ -100,8 +100,8 @@ def correct(record: Record, scope: Scope) -> None:
         _forget_from(record, PLAN)
         record.completed_states.clear()
         _place(record, INITIALIZE, f"corrected from {was} to {scope}")
-    elif record.state is PLAN and Scope.RESEARCH_AND_REVISE in (was, scope):
-        record.step, record.plan = Step(), record.given_plan  # The planner's job has changed.
+    else:
+        _reconsider_step(record, was)
     record.unchecked += [
         state
         for state in record.route
@@ -109,6 +109,18 @@ def correct(record: Record, scope: Scope) -> None:
         and state not in (*record.completed_states, *record.unchecked)
         and not (state is DEBUG and TEST in record.route)
     ]
+
+
+def _reconsider_step(record: Record, was: Scope) -> None:
+    """Drop whatever in the current step held only for the scope that `was`."""
+    step = record.step
+    step.approvals = [kind for kind in step.approvals if kind in ("stray-edits", "review")]
+    if record.state is PLAN and Scope.RESEARCH_AND_REVISE in (was, record.scope):
+        record.step, record.plan = Step(), record.given_plan
+    elif record.state is IMPLEMENT and not step.tasks:
+        record.step = Step()
+    elif record.state is DEBUG:
+        step.outcome, step.failed = None, False  # Debug-only has evidence of its own.
 
 
 def _forget_from(record: Record, first: State) -> None:

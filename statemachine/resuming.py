@@ -29,10 +29,9 @@ def resume(
 
 
 def _change_settings(record: Record, flags: Mapping[str, object]) -> None:
-    from statemachine.settings import change_settings, require_test_command
+    from statemachine.settings import change_settings
 
     before, record.settings = record.settings, change_settings(record.settings, flags)
-    require_test_command(record.settings, record.scope)
     if record.step.test_run and record.settings.test_command != before.test_command:
         record.step.test_run, record.tests = None, "not-run"
 

@@ -15,7 +15,6 @@ from classifiers.base.config import (
 from classifiers.base.errors import BadInput, choose
 from classifiers.base.project import project_root
 from classifiers.modes import resolve_mode
-from classifiers.scope import Scope
 from classifiers.settings import load_classifier_settings
 from statemachine.record import Role, RoleSettings, Settings
 from statemachine.states import State
@@ -27,26 +26,24 @@ def load_settings(flags: Mapping[str, object], *, mode: str | None = None) -> Se
     root = Path(project_root())
     classifier = load_classifier_settings(mode=mode)
     classifier = replace(classifier, mode=resolve_mode(classifier.mode), home=None)
-    settings = change_settings(replace(_from_file(root), classifier=classifier), flags)
-    if settings.test_command is None:
+    settings = replace(_from_file(root), classifier=classifier)
+    if settings.test_command is None and flags.get("test_command") is None:
         settings.test_command = detect_test_command(root)
-    return settings
+    return change_settings(settings, flags)
 
 
 def change_settings(settings: Settings, flags: Mapping[str, object]) -> Settings:
     given = {name: value for name, value in flags.items() if value is not None}
     check_table(given, Settings, "the arguments")
     origins = {name: "--" + name.replace("_", "-") for name in given}
-    return _validated({**vars(settings), **given}, origins)
-
-
-def require_test_command(settings: Settings, scope: Scope) -> None:
-    if settings.require_tests and scope.changes_code and not settings.test_command:
+    changed = _validated({**vars(settings), **given}, origins)
+    if changed.require_tests and not changed.test_command:
         raise BadInput(
             "Tests are required, but no test command was given or detected.",
             f"Give --test-command, or set test_command in {CONFIG_NAME}.",
             code="no-test-command",
         )
+    return changed
 
 
 def check_config() -> None:

@@ -16,7 +16,7 @@ from classifiers.scope import Scope
 from classifiers.stage import accept, classify
 from statemachine.folders import new_folder, specs_root
 from statemachine.record import Driver, Record, Settings, now
-from statemachine.settings import load_settings, require_test_command
+from statemachine.settings import load_settings
 from statemachine.states import IMPLEMENT, route_for
 from statemachine.steps.plan import read_plan
 from statemachine.steps.plan_search import plan_at, plan_named_in
@@ -80,7 +80,6 @@ def draft(
     plan = None if request.plan is None else plan_at(request.plan, root)
     classification = _classify(request, settings, classifier, traceless)
     scope = classification.workflow_type
-    require_test_command(settings, scope)
     if plan is None and scope in _PLAN_USERS and not request.quick:
         plan = plan_named_in(text, root, specs, any_document=scope is Scope.RESEARCH_AND_REVISE)
     route = route_for(scope, quick=request.quick, has_plan=plan is not None)

@@ -19,7 +19,7 @@ from classifiers.base.files import is_locked, locked, make_home, sync_folder, wr
 from classifiers.base.project import project_root, wfsm_home
 from classifiers.base.text import one_line, read_bytes
 from statemachine.checkpoint import MAX_CHECKPOINT_BYTES, decode, encode, is_id
-from statemachine.errors import DamagedCheckpoint, ambiguous
+from statemachine.errors import DamagedCheckpoint, NotSynced, ambiguous
 from statemachine.record import Record, now
 
 
@@ -170,10 +170,9 @@ def _unsaved(path: Path, data: bytes, error: OSError) -> WfsmError:
     cause = error.strerror or error
     with suppress(OSError):
         if path.read_bytes() == data:
-            return WfsmError(
+            return NotSynced(
                 f"The change is recorded in {path}, but may not survive a power cut: {cause}.",
                 "Check the disk; `wfsm status` shows where things stand.",
-                code="not-synced",
             )
     return WfsmError(
         f"Cannot write {path}: {cause}. Nothing changed.",

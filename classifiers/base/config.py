@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,10 +11,14 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from classifiers.base.errors import BadInput, unknown
-from classifiers.base.text import one_line, read_text
+from classifiers.base.text import MAX_NESTING, one_line, read_text
 
 CONFIG_NAME = "wfsm.toml"
 MAX_CONFIG_BYTES = 100_000
+
+# tomllib needs memory by the square of the number of parts in a dotted key.
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?m)^[ \t\[]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}")
 
 _Record = TypeVar("_Record")
 
@@ -23,10 +28,11 @@ def read_config(root: Path) -> dict[str, Any]:
     path = root / CONFIG_NAME
     if not path.exists():
         return {}
+    text = read_text(path, limit=MAX_CONFIG_BYTES)
     try:
-        return tomllib.loads(read_text(path, limit=MAX_CONFIG_BYTES))
-    except BadInput:
-        raise
+        if _DEEP_KEY.search(text):
+            raise RecursionError
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise bad_setting(f"{path} is not valid TOML: {cause}.") from None

@@ -2,9 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from classifiers.base.errors import BadInput
+from classifiers.base.text import MAX_REQUEST_BYTES, decode, encoding_of, read_bytes
 from commands.cli.command import read_file, read_request
 from statemachine.record import Record, Settings
 from statemachine.settings import load_settings
@@ -17,6 +19,7 @@ _SWITCH: dict[str, Any] = {"action": "store_const", "const": True}
 def add_request_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("text", metavar="TEXT", help="the request; - reads it from stdin")
+    add("--from-file", action="store_true", help="TEXT names a file that holds the request")
     add("--command", default="coordinate", metavar="NAME", help="the command that asked")
     add("--classification", metavar="JSON", help="a classification, @FILE, or - for stdin")
     add("--fallback", action="store_true", help="use the rules if that is invalid or unsure")
@@ -64,6 +67,14 @@ def draft_in(args: Namespace, settings: Settings, *, traceless: bool = False) ->
         )
     if given == "-" or (given or "").startswith("@"):
         given = read_file(given.removeprefix("@"))
-    text = read_request(args.text)
+    from_file = args.from_file and args.text != "-"
+    text = _exact_text(Path(args.text)) if from_file else read_request(args.text)
     request = Request(text, args.command, given, args.scope, args.plan, args.quick, args.fallback)
     return draft(request, settings, traceless=traceless)
+
+
+def _exact_text(path: Path) -> str:
+    """Read a request with its line ends as they are."""
+    data = read_bytes(path, limit=MAX_REQUEST_BYTES)
+    decode(data, str(path))  # For its message, if this is not text.
+    return data.decode(encoding_of(data))

@@ -15,8 +15,8 @@ from commands.cli.command import Command, Result
 
 # Name: (module in this package, summary). Only the module of the command in hand is imported.
 COMMANDS = {
-    "run": ("running", "take a request to the end of its route with an agent"),
-    "resume": ("running", "go on with a workflow, or import a checkpoint"),
+    "run": ("starting", "take a request to the end of its route with an agent"),
+    "resume": ("starting", "go on with a workflow, or import a checkpoint"),
     "init": ("starting", "classify a request and start its workflow"),
     "next": ("stepping", "show the tasks to do now"),
     "advance": ("stepping", "check the evidence and move along the route"),
@@ -40,6 +40,7 @@ COMMANDS = {
     "doctor": ("installing", "check the set-up without calling a model"),
 }
 
+_READER_LEFT = 141  # As after SIGPIPE: the reader of our output has gone, as `head` does.
 _EXAMPLES = (
     'wfsm run "add rate limiting to the upload route"',
     'wfsm init "research how sessions expire and plan a move to refresh tokens"',
@@ -68,25 +69,10 @@ def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("default", WfsmWarning)
-            warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
-            return _print(_dispatch(arguments), as_json)
-    except WfsmError as error:
-        return _fail(error, as_json)
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Keep Python from complaining when it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except OSError as error:
-        cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
-        hint = "Check the path, its permissions and the free space, then try again."
-        return _fail(WfsmError(cause, hint, code="os-error"), as_json)
-    except KeyboardInterrupt:
-        hint = "`wfsm status` shows where things stand."
-        _fail(WfsmError("Interrupted.", hint, code="interrupted"), as_json)
-        return 130
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", WfsmWarning)
+        warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
+        return _print(_outcome(arguments, as_json), as_json)
 
 
 def load(name: str) -> tuple[Command, argparse.ArgumentParser]:
@@ -118,6 +104,22 @@ def overview() -> str:
     )
 
 
+def _outcome(arguments: list[str], as_json: bool) -> Result:
+    try:
+        return _dispatch(arguments)
+    except WfsmError as error:
+        return _report(error, as_json)
+    except BrokenPipeError:
+        return Result(None, exit_code=_drop_output(_READER_LEFT))
+    except OSError as error:
+        cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        hint = "Check the path, its permissions and the free space, then try again."
+        return _report(WfsmError(cause, hint, code="os-error"), as_json)
+    except KeyboardInterrupt:
+        hint = "`wfsm status` shows where things stand."
+        return _report(WfsmError("Interrupted.", hint, code="interrupted"), as_json, 130)
+
+
 def _dispatch(arguments: list[str]) -> Result:
     if arguments[:1] == ["--json"] and arguments[1:]:
         arguments = [arguments[1], "--json", *arguments[2:]]
@@ -135,23 +137,32 @@ def _examples(lines: tuple[str, ...]) -> str:
     return "examples:\n" + "\n".join(f"  {line}" for line in lines)
 
 
+def _report(error: WfsmError, as_json: bool, exit_code: int | None = None) -> Result:
+    if not as_json:
+        _tell(str(error))
+    facts = {"code": error.code, "message": error.message, "hint": error.hint}
+    return Result({"error": facts}, exit_code=exit_code or error.exit_code)
+
+
 def _print(result: Result, as_json: bool) -> int:
-    if as_json and result.data is not None:
-        print(json.dumps(result.data))
-    elif result.text:
-        # A pipe gets the text exactly, as `eval` needs; only a terminal obeys control characters.
-        print(printable(result.text) if sys.stdout.isatty() else result.text)
-    sys.stdout.flush()
+    try:
+        if as_json and result.data is not None:
+            print(json.dumps(result.data), flush=True)
+        elif result.text and sys.stdout is not None:
+            # A pipe gets the text exactly, as `eval` needs; a terminal obeys control characters.
+            print(printable(result.text) if sys.stdout.isatty() else result.text, flush=True)
+    except BrokenPipeError:
+        return _drop_output(_READER_LEFT)
+    except OSError as error:
+        _tell(f"The command ran, but its output could not be written: {error.strerror}.")
+        return _drop_output(1)
     return result.exit_code
 
 
-def _fail(error: WfsmError, as_json: bool) -> int:
-    if as_json:
-        facts = {"code": error.code, "message": error.message, "hint": error.hint}
-        print(json.dumps({"error": facts}))
-    else:
-        _tell(str(error))
-    return error.exit_code
+def _drop_output(exit_code: int) -> int:
+    """Keep Python from failing again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return exit_code
 
 
 def _tell(message: str) -> None:

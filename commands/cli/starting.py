@@ -1,12 +1,15 @@
-"""`init`: classify a request and start its workflow."""
+"""`init`, and the tie that it, `run` and `resume` make between a workflow and a conversation."""
 
 from argparse import ArgumentParser, Namespace
 
+from commands.claude.sessions import bind
+from commands.cli import running
 from commands.cli.command import Command, Result
 from commands.cli.flags import add_check_flags, add_request_flags, draft_in, settings_for
 from commands.cli.showing import exports, show
 from commands.runner.checkout import place
 from statemachine.starting import create
+from statemachine.store import Store
 
 
 def _arguments(parser: ArgumentParser) -> None:
@@ -20,12 +23,24 @@ def _init(args: Namespace) -> Result:
     return Result(workflow.to_dict(), exports(workflow)) if args.env else show(workflow)
 
 
-COMMANDS = {
-    "init": Command(
-        _arguments,
-        _init,
-        'wfsm init "research how sessions expire and plan a move to refresh tokens"',
-        'wfsm init "rename the --out flag to --output" --quick --test-command "make check"',
-        'wfsm init "add rate limiting" --classification @reply.json --fallback',
-    )
-}
+def _binding(command: Command) -> Command:
+    """Make `command` put its workflow under the hooks of the Claude Code conversation it runs in."""
+
+    def run(args: Namespace) -> Result:
+        result = command.run(args)
+        workflow = result.data or {}
+        if workflow["checkpoint"] and workflow["status"] in ("active", "paused"):
+            bind(Store.find().home, str(workflow["id"]))
+        return result
+
+    return Command(command.configure, run, *command.examples)
+
+
+_INIT = Command(
+    _arguments,
+    _init,
+    'wfsm init "research how sessions expire and plan a move to refresh tokens"',
+    'wfsm init "rename the --out flag to --output" --quick --test-command "make check"',
+    'wfsm init "add rate limiting" --classification @reply.json --fallback',
+)
+COMMANDS = {name: _binding(each) for name, each in {"init": _INIT, **running.COMMANDS}.items()}

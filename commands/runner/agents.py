@@ -2,20 +2,22 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from classifiers.base.errors import BadInput
+from classifiers.base.files import write_atomically
 from classifiers.base.process import TIMED_OUT, run_group
 from classifiers.judgments import is_service_error
 from classifiers.judgments.logs.excerpt import excerpt_of
 from classifiers.llm.claude_result import read_claude_result
-from statemachine.record import Record, RoleSettings, Settings
-from statemachine.steps.instructions import READ_ONLY_ROLES
+from commands.runner import claude
+from statemachine.record import Record, Settings
 from statemachine.steps.prompts import Task
 
 _NOT_FOUND = 127  # As a shell reports it.
@@ -33,6 +35,7 @@ class Launch:
     log: Path
     timeout: float
     budget: float | None
+    draft: Path | None  # Where the agent writes, if it may not write the output itself.
 
 
 @dataclass(frozen=True)
@@ -80,21 +83,23 @@ def prepare(record: Record, task: Task, *, home: Path, logs: Path, budget: float
     }
     if "CLAUDE_PROJECT_DIR" in env:
         env["CLAUDE_PROJECT_DIR"] = record.workdir
+    draft = None
     if settings.agent is None:
-        argv = _claude(task, settings, budget)
+        draft = logs / task.id / task.output.name if claude.is_protected(task.output) else None
+        argv = claude.command_line(task.role, draft or task.output, settings, budget)
         env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # Or `@path` in a quoted text inlines a file.
     else:
         argv = ["/bin/sh", "-c", settings.agent]
     log = logs / f"{task.id}.{len(list(logs.glob(f'{task.id}.*.log'))) + 1}.log"
-    return Launch(task, argv, env, Path(record.workdir), log, settings.task_timeout, budget)
+    return Launch(task, argv, env, Path(record.workdir), log, settings.task_timeout, budget, draft)
 
 
 def attempt(launch: Launch, *, cancel: threading.Event, holding: int) -> Attempt:
-    with launch.log.open("w+b") as log:
+    with launch.log.open("w+b") as log, _drafting(launch) as prompt:
         try:
             exit_code = run_group(
                 launch.argv,
-                stdin=launch.task.prompt.encode(errors="replace"),
+                stdin=prompt.encode(errors="replace"),
                 stdout=log,
                 timeout=launch.timeout,
                 cwd=launch.workdir,
@@ -103,7 +108,7 @@ def attempt(launch: Launch, *, cancel: threading.Event, holding: int) -> Attempt
                 holding=[holding],
             )
         except OSError as error:
-            return Attempt(_NOT_FOUND, f"{shlex.join(launch.argv[:1])}: command not found: {error}")
+            return Attempt(_NOT_FOUND, f"{launch.argv[0]}: command not found: {error}")
         log.seek(max(0, os.fstat(log.fileno()).st_size - _RESULT_BYTES))
         result = read_claude_result(log.read(_RESULT_BYTES).decode(errors="replace"))
     output = excerpt_of(launch.log)
@@ -118,26 +123,17 @@ def attempt(launch: Launch, *, cancel: threading.Event, holding: int) -> Attempt
     )
 
 
-def _claude(task: Task, settings: Settings, budget: float | None) -> list[str]:
-    own = settings.roles.get(task.role, RoleSettings())
-    read_only = task.role in READ_ONLY_ROLES
-    tools = own.allowed_tools if own.allowed_tools is not None else _usual_tools(task, settings)
-    # A rule's path is a pattern, in which `//` is the root. `Edit` covers every way of writing.
-    output = re.sub(r"([*?\[\]\\()])", r"\\\1", str(task.output))
-    return [
-        *("claude", "-p", "--output-format", "json"),
-        *("--permission-mode", "dontAsk" if read_only else "acceptEdits"),
-        *(("--model", own.model) if own.model else ()),
-        *(("--max-budget-usd", f"{max(budget, 1e-4):.4f}") if budget is not None else ()),
-        *("--disallowedTools", "Bash(git push *)"),
-        *("--allowedTools", *tools, f"Edit(/{output})"),
-    ]
-
-
-def _usual_tools(task: Task, settings: Settings) -> list[str]:
-    tools = ["Read", "Glob", "Grep"]
-    if task.role == "researcher":
-        tools += ["WebSearch", "WebFetch"]
-    if task.role not in READ_ONLY_ROLES and settings.test_command:
-        tools += [f"Bash({settings.test_command})", f"Bash({settings.test_command} *)"]
-    return tools
+@contextmanager
+def _drafting(launch: Launch) -> Iterator[str]:
+    """Give the prompt to send. With a draft, it names that, and the draft becomes the output."""
+    task, draft = launch.task, launch.draft
+    if draft is None:
+        yield task.prompt
+        return
+    draft.parent.mkdir(exist_ok=True)
+    draft.unlink(missing_ok=True)
+    if task.output.exists():
+        shutil.copyfile(task.output, draft)  # A plan under revision.
+    yield task.prompt.replace(str(task.output), str(draft))
+    if draft.is_file():
+        write_atomically(task.output, draft.read_bytes())

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from classifiers.base.errors import BadInput
+from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.text import read_text
 from classifiers.judgments.reviews.record import Review
 from classifiers.settings import ClassifierSettings
@@ -52,7 +52,10 @@ def advance(
         waited_for = record.step.test_run if record.status == "active" else None
         if waited_for is None or not space.suite_run(waited_for).wait(deadline):
             break
-    _trim_reading(record, seen, space.judging, editing)
+    try:
+        _trim_reading(record, seen, space.judging, editing)
+    except (WfsmError, OSError) as error:  # The step is taken, and must not be reported as failed.
+        warn(f"The tasks keep their whole reading list, which could not be shortened: {error}")
 
 
 def _is_due(record: Record, from_state: State | None) -> bool:

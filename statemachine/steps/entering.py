@@ -48,9 +48,10 @@ def begin(record: Record, space: Workspace) -> None:
 
 
 def reopen_phases(record: Record) -> None:
-    """Take back the marks that this workflow put in the plan."""
-    if record.marked_phases and record.plan and Path(record.plan).is_file():
-        mark_phases(Path(record.plan), record.marked_phases, done=False)
+    """Take back the marks put in the plan during this workflow, by us or by an agent."""
+    phases = record.marked_phases + record.step.phases
+    if phases and record.plan and Path(record.plan).is_file():
+        mark_phases(Path(record.plan), phases, done=False)
     record.marked_phases = []
 
 

@@ -61,7 +61,7 @@ class Judge:
             tasks.assign_next_phase(record)
         except BadInput as error:
             raise MissingEvidence(IMPLEMENT, {task.id: str(error)}) from None
-        mark_phases(Path(record.plan or ""), [finished], done=True)
+        mark_phases(Path(record.plan or ""), record.marked_phases, done=True)
         if step.tasks:
             step.tree = self._space.snapshots.take()
         else:

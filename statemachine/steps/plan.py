@@ -59,6 +59,8 @@ def find_phases(text: str) -> list[Phase]:
     """Return the phases as written, unchecked."""
     lines = list(_prose(text))
     phases = _headings(lines)
+    if len(phases) > MAX_PHASES:
+        return phases  # They will be refused, so their dependencies are not worth reading.
     starts = {phase.line: phase for phase in phases}
     current, level = None, 0
     for position, (index, line) in enumerate(lines):
@@ -166,12 +168,12 @@ def _dependencies(value: str, following: list[str]) -> list[str] | None:
     ):
         value = ", ".join(_NAMED.findall(value))
     numbers: list[str] = []
-    for first, last in _REFERENCE.findall(value):
+    for first, last in dict.fromkeys(_REFERENCE.findall(value)):
         if last and first.isdigit() and 0 < int(last) - int(first) <= MAX_PHASES:
             numbers += map(str, range(int(first), int(last) + 1))
         else:
             numbers += map(_normal, filter(None, (first, last)))
-    return numbers or None
+    return list(dict.fromkeys(numbers))[: MAX_PHASES + 1] or None
 
 
 def _needs(phases: list[Phase], name: str) -> dict[str, list[str]]:

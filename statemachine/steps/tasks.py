@@ -156,7 +156,8 @@ def _assign_plan(record: Record) -> None:
         task.brief = "Start with the diagnosis: the cause, and the evidence. Then plan the fix."
     if record.step.note and earlier:
         task.brief += f"\nThe plan that was sent back is {earlier[-1]}."
-    task.brief, record.plan = task.brief.strip(), task.output
+    task.brief = task.brief.strip()
+    record.plan, record.marked_phases = task.output, []
 
 
 def _assign_revision(record: Record) -> None:

@@ -1,0 +1,39 @@
+"""Text as people type and save it."""
+
+import pytest
+
+from classifiers.base.errors import BadInput, choose
+from classifiers.base.text import decode, one_line, parse_json, slugify
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_marks_and_line_ends_do_not_change_the_text(codec, line_end):
+    assert decode(f"café{line_end}b".encode(codec), "the file") == "café\nb"
+
+
+def test_another_encoding_is_named_and_not_guessed():
+    with pytest.raises(BadInput, match="the file is not UTF-8"):
+        decode("café".encode("cp1252"), "the file")
+
+
+@pytest.mark.parametrize("depth", [102, 100_000])
+def test_deep_json_is_a_value_error(depth):
+    with pytest.raises(ValueError, match="100 levels"):
+        parse_json("[" * depth + "]" * depth)
+
+
+@pytest.mark.parametrize(
+    ("text", "slug"),
+    [("../Café's menu!", "cafes_menu"), ("日本語", ""), ("one two threeeeeeee", "one_two")],
+)
+def test_a_slug_is_whole_ascii_words(text, slug):
+    assert slugify(text, limit=12) == slug
+
+
+def test_one_line_is_short_and_holds_no_control_character():
+    assert one_line("a\n\x1b[2J b" + "c" * 20, 10) == "a \ufffd[2J bc…"
+
+
+def test_a_choice_is_read_in_any_spelling():
+    assert choose("mode", " REGEX_ONLY ", ["hybrid", "regex-only"]) == "regex-only"

@@ -1,0 +1,66 @@
+"""`--branch` and `--worktree`."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from tests.support.programs import git
+from tests.support.work import PLAN
+
+
+def test_a_branch_is_named_for_the_request_and_keeps_uncommitted_work(run, repo):
+    (repo / "app.py").write_text("Mine.")
+
+    outcome = run("--quick", "--branch", text="Optimize database query for 1M records")
+
+    assert outcome.json["branch"] == git("branch", "--show-current")
+    assert outcome.json["branch"].startswith("perf/optimize-database-query")
+    assert (repo / "app.py").read_text() == "Mine."
+
+
+def test_simultaneous_runs_get_their_own_ids_branches_and_checkouts(start, repo):
+    texts = ["add a cache", "add a cache", "fix the ~^: crash..lock", "日本語"]
+
+    processes = [start("--quick", "--worktree", text=text) for text in texts]
+
+    runs = [json.loads(process.communicate()[0]) for process in processes]
+    assert [each["status"] for each in runs] == ["complete"] * 4
+    for field in ("id", "branch", "workdir"):
+        assert len({each[field] for each in runs}) == 4
+    for each in runs:
+        assert git("check-ref-format", "--branch", each["branch"]) == each["branch"]
+        assert Path(each["workdir"]) in Path(each["folder"]).parents
+    assert (git("branch", "--show-current"), git("status", "--porcelain")) == ("main", "")
+
+
+def test_a_worktrees_summary_gives_commands_that_merge_it(wfsm, agent, repo):
+    (repo / "wfsm.toml").write_text("setup_command = 'echo ready > set-up'")
+    agent.follow(implementer=[{"files": {"new.py": "x"}}])
+    flags = ("--quick", "--worktree", "--test-command", "cat set-up", "--agent", agent.command)
+
+    summary = wfsm("run", "add $(touch RAN) it's", *flags).out
+
+    assert "new.py" in summary.partition("uncommitted:")[2]
+    assert not (repo / "new.py").exists()
+    subprocess.run(["sh", "-ec", summary.partition("To merge")[2]], check=True)
+    assert ((repo / "new.py").exists(), (repo / "RAN").exists()) == (True, False)
+
+
+def test_an_uncommitted_plan_is_copied_into_the_worktree(run, repo):
+    (repo / "plan.md").write_text(PLAN)
+
+    outcome = run("--scope", "implement-only", "--plan", "plan.md", "--worktree")
+
+    assert Path(outcome.json["workdir"], "plan.md").read_text().count("[COMPLETE]") == 2
+    assert (repo / "plan.md").read_text() == PLAN
+
+
+def test_a_run_is_not_resumed_on_another_branch(run, wfsm, agent):
+    run("--quick", "--branch", "--ask-before", "implement")
+    git("switch", "--quiet", "main")
+    wfsm("approve")
+
+    outcome = wfsm("resume")
+
+    assert (outcome.code, agent.calls) == (1, [])
+    assert "git switch feature/" in outcome.err

@@ -1,0 +1,198 @@
+"""`next` and `advance` along each route, and the evidence that they demand."""
+
+import pytest
+
+from classifiers import WfsmWarning
+from statemachine import MissingEvidence, Refused, sm_init, sm_load
+from tests.support.programs import git
+from tests.support.work import PLAN, do, drive
+
+pytestmark = pytest.mark.usefixtures("repo")
+
+PHASES = ["implementer", "implementer"]
+
+
+@pytest.fixture
+def plan(repo):
+    (repo / "plan.md").write_text(PLAN)
+    return repo / "plan.md"
+
+
+def reach(where, scope="full-implementation", **options):
+    workflow = sm_init("the cache", scope=scope, **options)
+    drive(workflow, until=where)
+    return workflow
+
+
+@pytest.mark.parametrize(
+    ("options", "roles", "verified"),
+    [
+        ({"scope": "research-only"}, ["researcher"], True),
+        ({"scope": "research-and-plan"}, ["researcher", "planner"], True),
+        ({"scope": "research-and-revise", "plan": "plan.md"}, ["researcher", "planner"], True),
+        ({"scope": "debug-only"}, ["researcher", "planner", "debugger"], True),
+        ({"scope": "implement-only", "plan": "plan.md"}, PHASES, False),
+        ({"scope": "test-and-debug"}, ["reviewer"], True),
+        ({"quick": True}, ["implementer", "reviewer"], True),
+        (
+            {"scope": "full-implementation"},
+            ["researcher", "planner", *PHASES, "reviewer", "documenter"],
+            True,
+        ),
+        (
+            {"scope": "full-implementation", "plan": "plan.md"},
+            [*PHASES, "reviewer", "documenter"],
+            True,
+        ),
+    ],
+)
+def test_each_route_hands_out_its_roles_and_ends_complete(plan, options, roles, verified):
+    workflow = sm_init("the cache", test_command="true", **options)
+
+    assert drive(workflow) == roles
+    assert (workflow.status, workflow.verified) == ("complete", verified)
+
+
+def test_a_refusal_names_each_missing_output_and_changes_nothing():
+    topics = {"workflow_type": "research-only", "subtopics": ["Keys", "Expiry", "Size"]}
+    workflow = sm_init("the cache", classification=topics)
+    done, *missing = workflow.advance()
+    done.output.write_text("Findings.")
+    before = workflow.checkpoint.read_bytes()
+
+    with pytest.raises(MissingEvidence) as refusal:
+        workflow.advance()
+
+    assert refusal.value.problems == {t.id: f"{t.output} does not exist." for t in missing}
+    assert workflow.checkpoint.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["", " \r\n\t", "\ufeff# Title\r\n\r\n## Findings\r\n", "Title\n=====\n\n---\n", "\0\0"],
+)
+def test_headings_and_white_space_are_no_evidence(content):
+    workflow = reach("research")
+    workflow.next()[0].output.write_text(content)
+
+    with pytest.raises(MissingEvidence, match="nothing but headings"):
+        workflow.advance()
+
+
+def test_an_old_file_is_never_evidence_for_a_new_task():
+    workflow = reach("research")
+    (first,) = do(workflow)
+    first.output.with_name(first.output.name.replace("001", "002")).write_text("Planted early.")
+
+    workflow.rewind("research")
+
+    (second,) = workflow.next()
+    assert second.id != first.id
+    assert not second.output.exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ("Just do it.", "has no phases"),
+        ("### Phase 1: A\ndepends_on: [phase_2]\n### Phase 2: B\n", "phase 1 → phase 2 → phase 1"),
+        ("### Phase 1: A [COMPLETE]\nAll done already.", "every phase is marked complete"),
+    ],
+)
+def test_an_unsound_plan_is_refused(content, complaint):
+    workflow = reach("plan")
+    do(workflow, planner=content)
+
+    with pytest.raises(MissingEvidence, match=complaint):
+        workflow.advance()
+
+
+def test_a_revised_plan_must_differ_from_its_backup(plan):
+    workflow = reach("plan", "research-and-revise", plan=plan)
+    assert workflow.next()[0].output == plan
+    plan.write_text(PLAN.replace("\n", "\r\n") + "\n")
+
+    with pytest.raises(MissingEvidence, match="does not differ"):
+        workflow.advance()
+
+    assert [path.read_text() for path in workflow.folder.glob("plans/*")] == [PLAN]
+
+
+def test_phases_go_one_at_a_time_in_dependency_order_and_are_marked(plan):
+    plan.write_text(
+        "## Phase 1: Done [COMPLETE]\n## Phase 2: Late\ndependencies: [3]\n"
+        "## Phase 3: Early\ndependencies: [1]\n"
+    )
+    workflow = reach("implement", plan=plan)
+
+    (first,) = do(workflow)
+    (second,) = workflow.advance()
+
+    assert ("Phase 3: Early" in first.prompt, "Phase 2: Late" in second.prompt) == (True, True)
+    assert "## Phase 3: Early [COMPLETE]\n" in plan.read_text()
+    assert "## Phase 2: Late\n" in plan.read_text()
+
+
+def test_an_agent_cannot_skip_a_phase_by_marking_or_deleting_it(plan):
+    workflow = reach("implement", plan=plan)
+    do(workflow)
+
+    plan.write_text(PLAN.partition("### Phase 2")[0])
+    with pytest.raises(MissingEvidence, match="Phase 2 has gone"):
+        workflow.advance()
+    plan.write_text(PLAN.replace("Second", "Second [COMPLETE]"))
+
+    assert "Phase 2: Second" in workflow.advance()[0].prompt
+
+
+def test_a_repeated_advance_from_a_state_only_returns_the_tasks():
+    workflow = reach("research")
+    do(workflow)
+    tasks = workflow.advance(from_state="research")
+    do(workflow)
+
+    assert sm_load().advance(from_state="research") == tasks
+    with pytest.raises(Refused, match="has not been in test"):
+        workflow.advance(from_state="test")
+
+
+def test_stray_edits_warn_a_caller_and_are_not_reverted(repo):
+    (repo / "mine.txt").write_text("Here before the step.")
+    (repo / ".gitignore").write_text("build.log\n")
+    workflow = reach("research")
+    do(workflow)
+    for name in ("app.py", "néw file.py", "build.log"):
+        (repo / name).write_text("Edited.")
+
+    with pytest.warns(WfsmWarning, match=r"changed app\.py, néw file\.py\. Nothing was reverted"):
+        workflow.advance()
+
+    assert (workflow.state, (repo / "app.py").read_text()) == ("plan", "Edited.")
+
+
+def test_the_reviewer_sees_only_the_changes_since_the_first_edit(repo):
+    (repo / "app.py").write_text("VALUE = 1\nMINE = 2\n")
+    (repo / "staged.py").write_text("Mine too.\n")
+    git("add", "staged.py")
+    index, objects = (repo / ".git/index").read_bytes(), git("count-objects")
+    workflow = sm_init("add a thing", quick=True)
+    workflow.advance()
+    (repo / "app.py").write_text("VALUE = 1\nMINE = 2\nTHEIRS = 3\n")
+
+    drive(workflow, until="reviewer")
+
+    (review,) = workflow.next()
+    added = [n for n in review.output.with_suffix(".diff").read_text().split("\n") if n[:1] == "+"]
+    assert added == ["+++ b/app.py", "+THEIRS = 3"]
+    assert "staged.py" not in review.prompt
+    assert ((repo / ".git/index").read_bytes(), git("count-objects")) == (index, objects)
+
+
+def test_outside_git_it_works_and_says_what_it_cannot_check(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    workflow = sm_init("the cache", scope="research-only")
+
+    with pytest.warns(WfsmWarning, match="Without git"):
+        drive(workflow)
+
+    assert workflow.status == "complete"
