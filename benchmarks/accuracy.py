@@ -9,8 +9,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from harness.markdown import table
-
 from classifiers import BadInput, WfsmError, analyze_failure, classify_branch_type, parse_review
 from classifiers.settings import ClassifierSettings
 from commands.cli.batch import read_rows
@@ -18,6 +16,7 @@ from commands.insight.examples import read_example
 from commands.insight.measures import Ratio
 from commands.insight.scoring import score
 from commands.insight.trials import try_example
+from harness.markdown import table
 
 OFFLINE = ClassifierSettings(mode="regex-only")
 

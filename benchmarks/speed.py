@@ -13,12 +13,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from classifiers import WfsmError
 from harness import growth, startup
 from harness.report import render
 from harness.results import Results, Setup
 from harness.timing import Invalid
-
-from classifiers import WfsmError
 
 
 class Part(NamedTuple):

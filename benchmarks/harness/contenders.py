@@ -8,10 +8,9 @@ import venv
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from peers import flow
-
 from harness.project import Project
 from harness.timing import Sample, execute, expect
+from peers import flow
 
 PEERS = {
     "Burr": ("apache-burr==0.43.0",),

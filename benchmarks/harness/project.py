@@ -6,14 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from peers import flow
-
 from classifiers.base.log import LOG_NAME
 from harness.timing import Sample, execute
+from peers import flow
 from statemachine.checkpoint import encode
 from statemachine.store import Store
 
-_WFSM = Path(sys.executable).with_name("wfsm")
+WFSM = Path(sys.executable).with_name("wfsm")
 
 
 class Project:
@@ -23,8 +22,8 @@ class Project:
         folder.mkdir()
         execute("git", "init", "--quiet", cwd=folder)
 
-    def wfsm(self, *arguments: str | Path, stdin: str = "") -> Sample:
-        return execute(_WFSM, *arguments, cwd=self.folder, stdin=stdin)
+    def wfsm(self, *arguments: str | Path) -> Sample:
+        return execute(WFSM, *arguments, cwd=self.folder)
 
     def ask(self, *arguments: str) -> Any:
         return json.loads(self.wfsm(*arguments, "--json").output)

@@ -26,7 +26,7 @@ class Target:
 
     @property
     def met(self) -> bool:
-        return self.measured <= self.limit
+        return 0 < self.measured <= self.limit  # Noise can turn a difference of times negative.
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,12 @@
 import json
 import sys
 from functools import partial
+from pathlib import Path
 
+from commands.claude.install import write_plugin
+from commands.claude.plugin import LAUNCHER
 from harness.contenders import PEERS, Peer, Wfsm
-from harness.project import Project
+from harness.project import WFSM, Project
 from harness.results import MEGABYTE, Results, Setup, Target
 from harness.timing import Sample, execute, expect, interleave
 
@@ -45,9 +48,12 @@ def step(setup: Setup) -> Results:
 def hook(setup: Setup) -> Results:
     unused, in_use = Project(setup.scratch / "unused"), Project(setup.scratch / "in-use")
     in_use.start("research")
+    marketplace = setup.scratch / "marketplace"
+    write_plugin(marketplace)
     hooks = {
-        "A hook in a project with no workflow": partial(_idle_hook, unused),
-        "A hook beside a workflow that is not its own": partial(_idle_hook, in_use),
+        "`hook` with no workflow": partial(_idle_hook, WFSM, unused),
+        "`hook` beside another's workflow": partial(_idle_hook, WFSM, in_use),
+        "`hook` through the plugin's launcher": partial(_idle_hook, marketplace / LAUNCHER, in_use),
     }
     bare = partial(execute, sys.executable, "-c", "pass", cwd=setup.scratch)
 
@@ -61,7 +67,7 @@ def hook(setup: Setup) -> Results:
     return Results(targets, timings)
 
 
-def _idle_hook(project: Project) -> Sample:
+def _idle_hook(program: Path, project: Project) -> Sample:
     event = {
         "hook_event_name": "PreToolUse",
         "session_id": "5b1f0c52-7c1e-4d0a-9a53-2f6d8e4b7a10",
@@ -69,6 +75,6 @@ def _idle_hook(project: Project) -> Sample:
         "tool_name": "Write",
         "tool_input": {"file_path": str(project.folder / "upload.py"), "content": "RETRIES = 3\n"},
     }
-    sample = project.wfsm("hook", stdin=json.dumps(event))
+    sample = execute(program, "hook", cwd=project.folder, stdin=json.dumps(event))
     expect("An idle hook's output", sample.output, "")
     return sample

@@ -3,9 +3,10 @@
 from itertools import pairwise
 from typing import Any, cast
 
-import flow
 from burr.core import Application, ApplicationBuilder, State, action
 from burr.core.persistence import SQLitePersister
+
+import flow
 
 _FIELDS = list(flow.new_run())
 
@@ -20,7 +21,7 @@ class Burr:
         self._persister = SQLitePersister.from_values(database)
 
     def start(self) -> None:
-        self._persister.initialize()
+        self._persister.initialize()  # type: ignore[no-untyped-call]
 
     def step(self) -> None:
         self._application().step()
@@ -30,7 +31,7 @@ class Burr:
 
     def _application(self) -> Application[Any]:
         return (
-            ApplicationBuilder[Any]()
+            ApplicationBuilder[Any]()  # type: ignore[no-untyped-call]
             .with_identifiers(app_id="run", partition_key="benchmark")
             .with_actions(**{state: _enter.bind(dest=state) for state in flow.STEPS})
             .with_transitions(*pairwise(flow.STEPS))

@@ -6,8 +6,9 @@ for no message, each step is a workflow of its own, which takes the output of th
 
 from typing import cast
 
-import flow
 from dbos import DBOS, DBOSConfig
+
+import flow
 
 
 @DBOS.workflow()

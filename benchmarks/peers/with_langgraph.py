@@ -7,10 +7,11 @@ import sqlite3
 from functools import partial
 from typing import cast
 
-import flow
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import StateGraph
+
+import flow
 
 _THREAD = RunnableConfig(configurable={"thread_id": "run"})
 
