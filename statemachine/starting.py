@@ -45,6 +45,8 @@ def sm_init(
     the rules answer in place of a classification that is invalid or unsure. Other keywords are
     settings, named as in `wfsm.toml`.
     """
+    if settings.get("branch") or settings.get("worktree"):
+        raise BadInput("sm_init does not run git.", "Use `wfsm init` with --branch or --worktree.")
     request = Request(description, command, classification, scope, plan, quick, fallback)
     return create(draft(request, load_settings(settings, mode=mode), classifier=classifier))
 

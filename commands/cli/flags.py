@@ -35,7 +35,7 @@ def add_check_flags(parser: ArgumentParser) -> None:
     add("--plan", metavar="FILE", help="an existing plan to carry out or revise")
     add("--test-command", metavar="CMD", help="how to run the tests (default: detected)")
     add("--test-timeout", type=float, metavar="S", help="seconds for one run of the tests")
-    add("--require-tests", help="refuse to change code with no test command", **_SWITCH)
+    add("--require-tests", help="refuse to start without a test command", **_SWITCH)
     add("--max-rounds", type=int, metavar="N", help="rounds of tests and review (default: 3)")
     add("--ask-before", action="append", metavar="STATE", help="pause before STATE; repeatable")
     add("--yes", help="approve the pauses `unsure` and `diagnosis` in advance", **_SWITCH)

@@ -25,7 +25,7 @@ def show(workflow: Workflow, tasks: Sequence[Task] | None = None, *, acted: bool
 def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
     why = workflow.classification
     fallback = f", {why.fallback_reason}" if why.fallback_reason else ""
-    checked = workflow.scope.changes_code
+    checked = workflow.scope.changes_code or workflow.test_command
     return [
         ("Workflow", workflow.id),
         ("Request", one_line(workflow.description, 200)),
