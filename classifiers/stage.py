@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from classifiers.base.errors import BadInput
 from classifiers.base.log import log_event
@@ -19,15 +19,6 @@ from classifiers.plugins import checked
 from classifiers.reading import read_classification
 from classifiers.rules import classify_by_rules
 from classifiers.settings import ClassifierSettings, load_classifier_settings
-
-
-@dataclass(frozen=True)
-class Measured:
-    """A classification and what it took. The cost is None for a model with no known price."""
-
-    classification: Classification
-    latency_ms: float
-    cost_usd: float | None
 
 
 def classify(
@@ -47,17 +38,17 @@ def classify(
         settings = load_classifier_settings(mode=mode)
     elif mode is not None:
         settings = replace(settings, mode=mode)
-    return classify_measured(text, settings=settings, classifier=classifier).classification
+    return classify_with(settings, text, classifier=classifier)
 
 
-def classify_measured(
+def classify_with(
+    settings: ClassifierSettings,
     text: str,
     *,
-    settings: ClassifierSettings,
     classifier: Classifier | None = None,
     wait_for_limit: bool = False,
-) -> Measured:
-    """Classify, and report time and cost. `wait_for_limit` queues for the limit on model calls."""
+) -> Classification:
+    """Classify and log. `wait_for_limit` queues for the limit on model calls."""
     check_request(text)
     model = ModelClassifier(settings, wait_for_limit=wait_for_limit)
     if classifier is None:
@@ -70,12 +61,11 @@ def classify_measured(
     try:
         answer = decide(text)
     except NoAnswer as failure:
-        facts = {"mode": mode, "text": text, "latency_ms": _milliseconds_since(started)}
+        facts = {"mode": mode, "text": text, "latency_ms": model.latency_ms(started)}
         log_event(settings, "unclassified", reason=failure.reason, **facts, **model.log_fields)
         raise
-    latency_ms = _milliseconds_since(started)
-    _log(settings, mode, text, answer, latency_ms, model.log_fields)
-    return Measured(answer, latency_ms, model.log_fields.get("cost_usd", 0.0))
+    _log(settings, mode, text, answer, model.latency_ms(started), model.log_fields)
+    return answer
 
 
 def accept(
@@ -97,16 +87,12 @@ def accept(
     else:
         if fallback and answer.confidence < settings.confidence_threshold:
             answer = _fall_back(text, "low-confidence")
-    _log(settings, mode, text, answer, _milliseconds_since(started), {})
+    _log(settings, mode, text, answer, round((time.perf_counter() - started) * 1000, 3), {})
     return answer
 
 
 def _fall_back(text: str, reason: FallbackReason) -> Classification:
     return replace(classify_by_rules(text), fallback_reason=reason)
-
-
-def _milliseconds_since(started: float) -> float:
-    return round((time.perf_counter() - started) * 1000, 3)
 
 
 def _log(

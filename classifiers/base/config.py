@@ -32,10 +32,12 @@ def read_config(root: Path) -> dict[str, Any]:
     try:
         if _DEEP_KEY.search(text):
             raise RecursionError
-        return tomllib.loads(text)
+        document = tomllib.loads(text)
+        repr(document)  # A number too long to print would otherwise fail in a later message.
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise bad_setting(f"{path} is not valid TOML: {cause}.") from None
+    return document
 
 
 def check_table(table: object, record: type[Any], where: str) -> dict[str, Any]:

@@ -28,6 +28,7 @@ class Answer(Generic[_Value]):
     value: _Value | None
     failure: FallbackReason | None = None
     log_fields: dict[str, Any] = field(default_factory=dict)
+    queued: float = 0.0  # Seconds spent waiting for our own rate limit, which are no latency.
 
 
 def ask(
@@ -50,21 +51,21 @@ def ask(
         with suppress(ValueError):
             fields = _log_fields(settings, backend, Reply(text, cost_usd=0.0), cached=True)
             return Answer(_read_reply(text, read), None, fields)
-    try:
-        reply = _call(_load(backend), question, settings, wait_for_limit)
-    except Fault as fault:
-        fields = _log_fields(settings, backend, Reply("", cost_usd=0.0), error=fault)
-        return Answer(None, fault.reason, fields)
+    reply, queued = _call(_load(backend), question, settings, wait_for_limit)
+    if isinstance(reply, Fault):
+        fields = _log_fields(settings, backend, Reply("", cost_usd=0.0), error=reply)
+        return Answer(None, reply.reason, fields, queued)
     text = hide_keys(reply.text)
     try:
         if reply.defect:
             raise ValueError(reply.defect)
         value = _read_reply(text, read)
     except ValueError as error:
-        return Answer(None, "invalid-reply", _log_fields(settings, backend, reply, error=error))
+        fields = _log_fields(settings, backend, reply, error=error)
+        return Answer(None, "invalid-reply", fields, queued)
     if entry:
         cache.remember(entry, text)
-    return Answer(value, None, _log_fields(settings, backend, reply))
+    return Answer(value, None, _log_fields(settings, backend, reply), queued)
 
 
 def _load(name: BackendName) -> Backend:
@@ -77,18 +78,24 @@ def _load(name: BackendName) -> Backend:
     return call_claude
 
 
-def _call(backend: Backend, question: Question, settings: ClassifierSettings, wait: bool) -> Reply:
-    """Call once, and once more if the fault may pass before the deadline does."""
-    with rate_limit.turn(settings.home, wait=wait):
-        deadline = time.monotonic() + settings.timeout
-        try:
-            return backend(question, settings.model, deadline)
-        except Fault as fault:
-            if fault.retry_after is None or time.monotonic() + fault.retry_after >= deadline:
-                raise
-            time.sleep(fault.retry_after)
-    with rate_limit.turn(settings.home, wait=False):
-        return backend(question, settings.model, deadline)
+def _call(
+    backend: Backend, question: Question, settings: ClassifierSettings, wait: bool
+) -> tuple[Reply | Fault, float]:
+    """Call once, and once more if the fault may pass in time. Also give the seconds queued."""
+    queued = 0.0
+    try:
+        with rate_limit.turn(settings.home, wait=wait) as queued:
+            deadline = time.monotonic() + settings.timeout
+            try:
+                return backend(question, settings.model, deadline), queued
+            except Fault as fault:
+                if fault.retry_after is None or time.monotonic() + fault.retry_after >= deadline:
+                    raise
+                time.sleep(fault.retry_after)
+        with rate_limit.turn(settings.home, wait=False):
+            return backend(question, settings.model, deadline), queued
+    except Fault as fault:
+        return fault, queued
 
 
 def _read_reply(text: str, read: Callable[[object], _Value]) -> _Value:

@@ -1,5 +1,6 @@
 """A model as a classifier."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -46,6 +47,11 @@ class ModelClassifier:
     settings: ClassifierSettings
     wait_for_limit: bool = False
     log_fields: dict[str, Any] = field(default_factory=dict, init=False)
+    _queued: float = field(default=0.0, init=False)
+
+    def latency_ms(self, started: float) -> float:
+        """Give the time since `time.perf_counter()` read `started`, less the last call's queue."""
+        return round((time.perf_counter() - started - self._queued) * 1000, 3)
 
     def __call__(self, text: str) -> Classification:
         answer = ask(
@@ -54,7 +60,7 @@ class ModelClassifier:
             self.settings,
             wait_for_limit=self.wait_for_limit,
         )
-        found = answer.value
+        found, self._queued = answer.value, answer.queued
         if answer.log_fields:
             self.log_fields = answer.log_fields | _comparison(found, text)
         if found is None:

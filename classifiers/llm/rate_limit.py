@@ -26,14 +26,19 @@ _own_lock = threading.Lock()
 
 
 @contextmanager
-def turn(home: Path | None, *, wait: bool) -> Iterator[None]:
-    """Count the block as one call. At the limit, sleep if `wait`, else raise Fault."""
+def turn(home: Path | None, *, wait: bool) -> Iterator[float]:
+    """Count the block as one call. At the limit, sleep if `wait`, else raise Fault.
+
+    The block is given the seconds slept.
+    """
+    slept = 0.0
     while (started := _admit(home)) is None:
         if not wait:
             raise Fault("rate-limited", f"wfsm makes at most {CALLS_PER_WINDOW} calls a minute")
         time.sleep(_POLL)
+        slept += _POLL
     try:
-        yield
+        yield slept
     finally:
         with _recent_calls(home) as calls:
             with suppress(ValueError):

@@ -6,7 +6,7 @@ from classifiers.base.errors import BadInput
 from classifiers.classification import Classification
 from classifiers.modes import BUILT_IN
 from classifiers.settings import ClassifierSettings, load_classifier_settings
-from classifiers.stage import classify, classify_measured
+from classifiers.stage import classify, classify_with
 from commands.cli.batch import print_answers, workers_for
 from commands.cli.command import Command, Result, read_request
 from statemachine.settings import check_config
@@ -36,8 +36,7 @@ def _run(arguments: Namespace) -> Result:
 
 def _run_batch(name: str, settings: ClassifierSettings) -> Result:
     def answer(text: str) -> dict[str, object]:
-        measured = classify_measured(text, settings=settings, wait_for_limit=True)
-        return measured.classification.to_dict()
+        return classify_with(settings, text, wait_for_limit=True).to_dict()
 
     return print_answers(name, answer, workers=workers_for(settings))
 

@@ -27,7 +27,7 @@ def try_example(example: Example, settings: ClassifierSettings) -> Trial:
         example,
         answer,
         error,
-        latency_ms=round((time.perf_counter() - started) * 1000, 3),
+        latency_ms=model.latency_ms(started),
         cost_usd=model.log_fields.get("cost_usd", 0.0),
         cached=model.log_fields.get("cached", False),
     )

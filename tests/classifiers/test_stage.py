@@ -11,7 +11,7 @@ from classifiers.llm.classifier import NoAnswer
 from classifiers.modes import resolve_mode
 from classifiers.rules import classify_by_rules
 from classifiers.settings import ClassifierSettings
-from classifiers.stage import accept, classify, classify_measured
+from classifiers.stage import accept, classify
 from tests.support.mock_api import MockAPI, fault
 from tests.support.models import answer
 
@@ -61,10 +61,10 @@ def test_the_mode_says_who_is_asked_and_who_decides(
 def test_shadow_logs_the_models_dissent_and_what_it_cost(use_api, settings):
     with MockAPI([SURE]) as api:
         use_api(api)
-        measured = classify_measured(REQUEST, settings=replace(settings, mode="shadow"))
+        found = classify(REQUEST, settings=replace(settings, mode="shadow"))
 
     (line,) = read_log(settings.home)
-    assert (measured.classification, measured.cost_usd) == (BY_RULES, 0.0002)
+    assert (found, line["cost_usd"]) == (BY_RULES, 0.0002)
     assert (line["model_type"], line["rules_type"]) == ("research-and-revise", "debug-only")
     assert line["rules_agreed"] is False
 

@@ -138,8 +138,8 @@ def test_a_waiting_call_starts_a_minute_after_an_earlier_one_ended(settings, clo
         time.sleep(5)
     ended = time.time()
 
-    with rate_limit.turn(settings.home, wait=True):
-        assert time.time() - ended == 60
+    with rate_limit.turn(settings.home, wait=True) as queued:
+        assert time.time() - ended == queued == 60
 
 
 def test_a_clock_that_was_set_back_does_not_block_calls(settings, clock):
