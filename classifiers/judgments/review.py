@@ -6,7 +6,7 @@ from classifiers.base.errors import BadInput
 from classifiers.base.text import decode, one_line
 from classifiers.judgments.judge import TEXT, TEXTS, Judgment, judge, one_of
 from classifiers.judgments.reviews.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
-from classifiers.judgments.reviews.rules import read_review
+from classifiers.judgments.reviews.rules import UNSURE, read_review
 from classifiers.settings import ClassifierSettings
 
 _JUDGMENT = Judgment(
@@ -34,7 +34,7 @@ def parse_review(content: str, *, settings: ClassifierSettings | None = None) ->
 
     def check(review: Review) -> Review:
         # The rules are sure only of what the review says outright, which no model may wave through.
-        objects = by_rules.verdict is not Verdict.APPROVED and by_rules.confidence > 0.5
+        objects = by_rules.verdict is not Verdict.APPROVED and by_rules.confidence > UNSURE
         if review.verdict is Verdict.APPROVED and objects:
             raise ValueError("the review itself does not approve")
         issues = tuple(one_line(issue, ISSUE_WIDTH) for issue in review.issues if issue.strip())

@@ -24,7 +24,8 @@ _PREFIXES = {
 }
 _PREFIX = any_of(rf"\[?({'|'.join(_PREFIXES)})(?:\([^()]{{0,60}}\))?!?[:\]] *")
 _COURTESY = any_of(
-    r"(?:(?:please|hi|hey|kindly|just|let's|(?:can|could|would|will) (?:you|we)|help me|go ahead and"
+    r"(?:(?:please|hi|hey|kindly|just|let's|(?:can|could|would|will) (?:you|we)|help me"
+    r"|go ahead and"
     r"|(?:i|we)(?: need| want| would like|'d like)(?: you)? to|we should|need to|todo:|task:"
     r"|\[[\w -]{1,20}\]|[a-z]{2,10}-\d{1,6}:?|[^\w`]+)(?:[, ]+|(?<=\W))){0,5}"
 )
@@ -35,13 +36,15 @@ _SIDE = any_of(
 )
 # In these a cue only names a part of the product.
 _NAMES = phrases(
-    r"a/b test\w*|test (?:connection|mode|email|button|account)s?|error (?:messages?|pages?|handling|codes?)",
-    r"(?:bug|crash) report\w*|(?:google|word) docs?|(?:performance|speed) (?:dashboard|metrics?|reviews?|reports?)",
+    r"a/b test\w*|test (?:connection|mode|email|button|account)s?",
+    r"error (?:messages?|pages?|handling|codes?)",
+    r"(?:bug|crash) report\w*|(?:google|word) docs?",
+    r"(?:performance|speed) (?:dashboard|metrics?|reviews?|reports?)",
     r"dependency injection|feature flags?|licen[cs]e keys?|for example|example\.com",
 )
-_FILLER = frozenset(
-    "a an the to of in on at by for with from into and or that this it its is are be our my all so"
-    " some".split()
+_FILLER = phrases(
+    "a|an|the|to|of|in|on|at|by|for|with|from|into|and|or|that|this|its?|is|are|be|our|my|all|so",
+    "some",
 )
 _AFTERTHOUGHT = phrases("for|when|so|because|by|with|which|after|if|and|to")
 
@@ -86,7 +89,7 @@ def name_words(kind: BranchType, text: str) -> str:
     for word in words:
         if len(kept) == MAX_NAME_WORDS or (len(kept) >= 3 and _AFTERTHOUGHT.fullmatch(word)):
             break
-        if word not in _FILLER:
+        if not _FILLER.fullmatch(word):
             kept.append(word)
     return slugify(" ".join(kept or words), limit=_MAX_NAME_LENGTH, separator="-")
 

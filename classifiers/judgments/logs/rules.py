@@ -7,14 +7,23 @@ after the agent last got anything done. Whatever it got past was not the cause.
 import signal
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from classifiers.base.process import TIMED_OUT
 from classifiers.base.text import one_line
 from classifiers.judgments.logs.loops import repeated_line
 from classifiers.judgments.logs.record import SUMMARY_WIDTH, Category, FailureAnalysis, Suggestion
-from classifiers.judgments.logs.signs import FAULTS, OUT_OF_MEMORY, Sign, sign_of
-from classifiers.judgments.logs.transcript import ACTION, EDIT, NARRATION, is_success, transcript
+from classifiers.judgments.logs.signs import FAULTS, hinted_sign, sign_of
+from classifiers.judgments.logs.transcript import (
+    ACTION,
+    EDIT,
+    NARRATION,
+    VIEW,
+    is_success,
+    transcript,
+)
 from classifiers.judgments.logs.waits import stated_wait
+from classifiers.judgments.logs.wording import OUT_OF_MEMORY, Sign
 from classifiers.judgments.patterns import any_of
 
 # How sure the rules are: of what a program reported, of what prose says, and of a guess.
@@ -39,7 +48,14 @@ _OUTCOMES = {
     Sign.WORK_LEFT: (Category.PARTIAL, Suggestion.RESUME),
     Sign.NOTHING_TO_DO: (Category.ALREADY_DONE, Suggestion.ESCALATE),
 }
-_TESTS_FAIL = any_of(r"\b[1-9]\d{0,5} (?:tests? )?(?:failed|failing|failures?)\b")
+_CONCLUSIONS = (Sign.WRONG_WORK, Sign.UNCLEAR, Sign.NOTHING_TO_DO)
+_MODEL_SERVICE = any_of(r"api error|retrying|reconnecting|overloaded|rate.?limit")
+_TOOL_ERROR = any_of(r"(?:cat|ls|grep|rg|head|tail|sed|bash|sh): |<tool_use_error>")
+_WITH_RESULT = any_of(r"\w \S{1,200}.{0,200}(?:: | -> | → |\.\.\. |[.,;] )\w")
+_CRASH = any_of(
+    r"^(?:traceback|panic:|fatal error|at \S{1,200}:\d|\w{1,60}(?:error|exception):)",
+    r"unexpected error",
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,13 @@ class _Cause:
     sign: Sign
     evidence: str
     place: int = -1  # The number of the line that shows it.
+    guessed: bool = False
+
+    @property
+    def confidence(self) -> float:
+        if self.guessed:
+            return UNSURE
+        return REPORTED if self.sign in (*FAULTS, Sign.TURN_LIMIT, Sign.CIRCLING) else WORDED
 
 
 def read_failure(log: str, exit_code: int, has_changes: bool, now: datetime) -> FailureAnalysis:
@@ -62,7 +85,7 @@ def read_failure(log: str, exit_code: int, has_changes: bool, now: datetime) -> 
         one_line(f"{cause.sign.value}: {cause.evidence}", SUMMARY_WIDTH),
         suggestion or (Suggestion.RESUME if has_changes else Suggestion.RETRY),
         stated_wait(" ".join(lines[cause.place :]), now) if passes else None,
-        confidence=REPORTED if cause.sign in (*FAULTS, Sign.TURN_LIMIT, Sign.CIRCLING) else WORDED,
+        confidence=cause.confidence,
     )
 
 
@@ -91,65 +114,77 @@ def _cause(lines: list[str], exit_code: int, has_changes: bool) -> _Cause | None
         return cause
     if exit_code in _CANNOT_START:
         return _Cause(Sign.NEEDS_PERSON, f"a program could not be run (exit code {exit_code}).")
-    failing = [line for line in lines[-_LAST_WORDS:] if _TESTS_FAIL.search(line)]
-    return _Cause(Sign.WORK_LEFT, failing[-1]) if failing and has_changes else None
+    return _guess(lines, has_changes)
+
+
+def _guess(lines: list[str], has_changes: bool) -> _Cause | None:
+    """Read what follows the last action loosely, unless it is the agent's own crash."""
+    closing = list(takewhile(lambda line: not ACTION.match(line), reversed(lines)))[:_LAST_WORDS]
+    if not closing or (any(map(_CRASH.search, closing)) and not NARRATION.match(closing[0])):
+        return None
+    sign = hinted_sign(closing[::-1], has_changes=has_changes)
+    return sign and _Cause(sign, closing[0], guessed=True)
 
 
 def _standing_causes(lines: list[str]) -> list[_Cause]:
     """Return the causes near the end that the agent did not get past, in order."""
     causes: list[_Cause] = []
+    viewed = _viewed(lines)
     for place in range(max(0, len(lines) - _ENDING_LINES), len(lines)):
         line = lines[place]
-        sign = None if ACTION.match(line) and len(line.split()) < 8 else sign_of(line)
+        sign = None if _is_only_an_action(line) else sign_of(line)
         if sign not in FAULTS:
             causes = [cause for cause in causes if not _gets_past(cause, line, sign)]
-        if sign:
+        if sign and not (sign in FAULTS and place in viewed):
             causes.append(_Cause(sign, line, place))
     return causes
 
 
+def _is_only_an_action(line: str) -> bool:
+    """Tell "Grep rate limit exceeded" from "write /tmp/x: no space left", which has a result."""
+    return bool(ACTION.match(line)) and not _WITH_RESULT.search(line)
+
+
+def _viewed(lines: list[str]) -> set[int]:
+    """Return the numbers of the lines that may be the contents of a file that the agent read."""
+    actions = [place for place, line in enumerate(lines) if ACTION.match(line)]
+    ends = [*actions[1:], len(lines) - _LAST_WORDS]
+    spans = (range(a, b) for a, b in zip(actions, ends, strict=False) if VIEW.match(lines[a]))
+    return {place for span in spans for place in span if not _TOOL_ERROR.match(lines[place])}
+
+
 def _gets_past(cause: _Cause, line: str, sign: Sign | None) -> bool:
-    if cause.sign is Sign.WRONG_WORK:
-        return bool(EDIT.match(line)) and bool(NARRATION.match(cause.evidence))
+    """Tell whether `line`, which shows `sign`, proves that the work went on after `cause`."""
     if EDIT.match(line):
         return True
     if cause.sign not in FAULTS:
         return False
-    if is_success(line) and sign is None:
+    if sign is None and is_success(line):
         return True
-    # A model that speaks or acts again has got past its own service's fault.
-    of_the_model = cause.sign is not Sign.NEEDS_PERSON and _MODEL_FAULT.search(cause.evidence)
-    return bool(
-        of_the_model
-        and (ACTION.match(line) or NARRATION.match(line) and sign)
-        or (cause.sign is Sign.CLOCK and ACTION.match(line))
-    )
-
-
-_MODEL_FAULT = any_of(r"api error|retrying|reconnecting|overloaded|rate.?limit|context|too long")
+    if cause.sign is Sign.NEEDS_PERSON:
+        return False
+    # A model that acts or concludes has outlived its own service's fault, and any clock.
+    fatal = cause.sign is not Sign.PASSING_FAULT or _MODEL_SERVICE.search(cause.evidence)
+    return bool(fatal and (ACTION.match(line) or sign in _CONCLUSIONS))
 
 
 def _weightiest(causes: list[_Cause], has_changes: bool) -> _Cause | None:
     """Choose the last fault, else the most telling thing that was said."""
     last = {cause.sign: cause for cause in causes}
-    faults = [cause for cause in causes if cause.sign in FAULTS]
     if Sign.CIRCLING in last:
         return last[Sign.CIRCLING]
-    if faults and (
-        Sign.TURN_LIMIT not in last or faults[-1].place > last[Sign.TURN_LIMIT].place - _LAST_WORDS
-    ):
-        # "Try again later" and the like trail many messages, so the plainer cause wins.
-        recent = [c for c in faults if c.place > faults[-1].place - _LAST_WORDS]
-        return next((c for c in recent if c.sign in (Sign.OVERFLOW, Sign.NEEDS_PERSON)), faults[-1])
-    progress = (Sign.TURN_LIMIT, Sign.WORK_LEFT)
-    rest = (
-        (*progress, Sign.NOTHING_TO_DO)
-        if has_changes
-        else (Sign.TURN_LIMIT, Sign.NOTHING_TO_DO, Sign.WORK_LEFT)
-    )
-    return next(
-        (last[sign] for sign in (Sign.WRONG_WORK, Sign.UNCLEAR, *rest) if sign in last), None
-    )
+    faults = [cause for cause in causes if cause.sign in FAULTS]
+    if limit := last.get(Sign.TURN_LIMIT):
+        faults = [cause for cause in faults if cause.place > limit.place - _LAST_WORDS]
+    if faults:
+        # "Try again later" trails many messages, so a cause that will not pass comes first.
+        recent = (cause for cause in faults if cause.place > faults[-1].place - _LAST_WORDS)
+        lasting = (Sign.OVERFLOW, Sign.NEEDS_PERSON)
+        return next((cause for cause in recent if cause.sign in lasting), faults[-1])
+    order = [Sign.WRONG_WORK, Sign.UNCLEAR, Sign.TURN_LIMIT, Sign.NOTHING_TO_DO, Sign.WORK_LEFT]
+    if has_changes:  # Then "already there" is about a part of the task.
+        order.sort(key=lambda sign: sign is Sign.NOTHING_TO_DO)
+    return next((last[sign] for sign in order if sign in last), None)
 
 
 def _unexplained(lines: list[str], exit_code: int) -> FailureAnalysis:

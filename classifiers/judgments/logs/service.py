@@ -11,10 +11,12 @@ _LIMIT = r"(?:[\w-]{1,12} ){0,3}(?:limit|quota)"
 _MESSAGE = either(
     rf"you(?:'ve| have)? (?:hit|reached|exceeded) (?:your|the) {_LIMIT}",
     rf"(?:claude )?{_LIMIT} (?:has been |was )?(?:reached|exceeded|exhausted)",
-    r"you're out of (?:extra )?(?:usage|credits)|(?:your )?credit balance is too low|rate[- ]limited",
+    r"you're out of (?:extra )?(?:usage|credits)|(?:your )?credit balance is too low",
+    r"rate[- ]limited",
     r"(?:invalid|incorrect|missing) (?:x-)?api[ -]key(?: provided)?|not logged in|login expired",
     r"please (?:run /login|(?:log|sign) ?in(?: again)?)|authentication (?:failed|required|error)",
-    r"failed to authenticate|(?:your )?(?:oauth token|session) (?:has )?(?:expired|(?:been )?revoked)",
+    r"failed to authenticate",
+    r"(?:your )?(?:oauth token|session) (?:has )?(?:expired|(?:been )?revoked)",
     r"overloaded|too many requests|service unavailable|internal server error|bad gateway",
     r"unauthorized|request timed out|connection error|unable to connect to (?:the )?api",
     r"stream disconnected before completion|prompt is too long|execution error",
@@ -22,15 +24,18 @@ _MESSAGE = either(
 )
 _OPENING = any_of(
     r"api error ?(?:[:(]|\d{3}\b|$)|error code: [45]\d\d\b|(?:anthropic|openai)\.\w{1,40}error\b",
-    rf"(?:(?:error|fatal):? )?(?:(?:http )?[45]\d\d\W{{1,3}})?{_MESSAGE}(?=$| ?[^\w\s]| (?:for|until) )",
+    rf"(?:(?:error|fatal):? )?(?:(?:http )?[45]\d\d\W{{1,3}})?{_MESSAGE}(?=$| ?[^\w\s]"
+    r"| (?:for|until) )",
 )
 _ADVICE = any_of(
-    r"please|try again|retry|reconnecting|(?:your|the) limit|resets?\b|upgrade|to continue|visit|run /"
+    r"please|try again|retry|reconnecting|(?:your|the) limit|resets?\b|upgrade|to continue|visit"
+    r"|run /"
     r"|contact|check your|request[ _-]?id|https?://|/\w+"
 )
 _REPORT = phrases(
     r"verdict|approved?|changes.requested|needs.discussion|lgtm|blocker|nit|i|we|fixed|added",
-    r"(?:is|are) (?:now |not |never )?(?:returned|raised|thrown|shown|handled|logged|retried|swallowed)",
+    r"(?:is|are) (?:now |not |never )?(?:returned|raised|thrown|shown|handled|logged|retried"
+    r"|swallowed)",
     r"should|handles?|handling|handler|because|caused by|root cause|tests?",
     r"[\w/-]{1,80}\.(?:py|[jt]sx?|go|rs|rb|java|c|sh)",
 )

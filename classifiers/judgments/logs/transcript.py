@@ -4,58 +4,74 @@ import re
 from collections.abc import Iterator
 
 from classifiers.base.text import parse_json
-from classifiers.judgments.patterns import any_of, either, phrases, plain
+from classifiers.judgments.patterns import any_of, phrases, plain
 
-MAX_LINES = 600
+MAX_LINES = 400
 _MAX_WIDTH = 600
 
 _EDIT_TOOLS = (
-    r"(?:multi)?edit(?:ed|ing)?|writ(?:e|ing)|wrote|updat(?:ed?|ing)|creat(?:ed?|ing)|patch(?:ed|ing)?"
+    r"(?:multi)?edit(?:ed|ing)?|writ(?:e|ing)|wrote|updat(?:ed?|ing)|creat(?:ed?|ing)"
+    r"|patch(?:ed|ing)?"
     r"|apply_patch|applied edit to|(?:write|edit|create)_?file|str_replace\w{0,20}|modified"
 )
 _VIEW_TOOLS = r"read(?:ing|_?file)?|view(?:ing)?|open(?:ing)?|grep|glob|search(?:ing|ed)?|cat|rg|ls"
 _RUN_TOOLS = r"bash|shell|exec|run|ran|running|re-?running|executing|calling|webfetch|websearch"
-_MARKER = r"(?:[→⏺●•▶➜*-] ?|\[?(?:tool(?:[ _](?:use|call))?|action|command)[\]:] ?)"
-_TARGET = r"(?:\(|:? (?:file:? )?\S{0,200}[./]\w|: )"
+_CALL = r"\[?(?:(?:tool|action|command)[\]:=]|(?:tool|function)[ _](?:use|call)[\]:]?) ?"
+_MARKER = rf"(?:[→⏺●•▶➜*-] ?|{_CALL})"
+_TARGET = r"(?:\(|:? (?:file:? )?(?!\S{1,200}: )\S{0,200}[./]\w|: )"
 
 # Something that the agent did, as the common agents print it.
 ACTION = any_of(
-    r"[$❯] \S|[→⏺▶➜] ?\w|\[?(?:tool(?:[ _](?:use|call))?|action|command)[\]:] ?\w|exec\b",
+    rf"[$❯] \S|[→⏺▶➜] ?\w|{_CALL}\w|exec ",
     rf"{_MARKER}?(?:{_EDIT_TOOLS}|{_VIEW_TOOLS}){_TARGET}",
-    rf"{_MARKER}?(?:{_RUN_TOOLS})(?:\(|:? (?!\d|out |into )\S)",
+    rf"{_MARKER}?(?:{_RUN_TOOLS})(?:\(|:? (?!\d|out |into |\"\w+\": )\S)",
 )
 EDIT = any_of(rf"(?:{_MARKER}|[✓✔] )?(?:{_EDIT_TOOLS}){_TARGET}")
 # The agent thinking aloud.
 NARRATION = any_of(
     r"(?:i|let me|let's|now|next|hmm|ok|okay|wait|maybe|perhaps|actually|that|this|still|the|it"
-    r"|trying|checking|looking|one more|again|apologies|sorry)\b(?!:)"
+    r"|trying|checking|looking|one more|again|apologies|sorry|oops)\b(?!:)"
+    r"|(?:thought|thinking|reasoning):"
 )
 FAILURE = any_of(
-    r"error|exception|(?<!\b0 )\bfail|\bfatal|\bpanic|not found|no such|\bcannot\b|can't|could not",
-    r"couldn't|\bdenied|\brejected|\binvalid|\bundefined|\bconflict|\bunable|[✗✕✘]|did not (?:match|apply)",
-    r"\bno (?:matches|results|files found)|\bexit(?:ed)?(?: with)?(?: code| status)?:? [1-9]|\bnot ok\b",
+    r"(?<![/_.])(?<!\b0 )(?<!\bno )(?:error|fail)(?!s?\.\w)|exception|\bfatal|\bpanic|not found",
+    r"no such|\bcannot\b|can't|could not",
+    r"couldn't|\bdenied|\brejected|\binvalid|\bundefined|\bconflict|\bunable|[✗✕✘]",
+    r"did not (?:match|apply)",
+    r"\bno (?:matches|results|files found)|\bexit(?:ed)?(?: with)?(?: code| status)?:? [1-9]",
+    r"\bnot ok\b",
     r"\bmismatch|\bexpected .{1,80}(?:got|received|found)|\bunexpected|\brefused|\bmust\b|\berr!",
 )
 _SUCCESS = phrases(
-    r"passed|pass(?:es|ing)?|succe(?:ss|eded|ssful(?:ly)?)|installed|added \d+ packages|ok|works|worked",
-    r"recovered|reconnected|restored|resum(?:ed|ing)|exit(?: code)?:? 0|green|finished|compiled|up to date",
+    r"passed|pass(?:es|ing)?|(?:has been|was) (?:updated|created)|succe(?:ss|eded|ssful(?:ly)?)",
+    r"installed|added \d+ packages|ok|works|worked",
+    r"recovered|reconnected|restored|resum(?:ed|ing)|exit(?: code)?:? 0|green|finished|compiled",
+    r"up to date",
     r"that (?:fixed|did) it|went through|(?:is|are) back|instead|freed",
 )
 _NEGATION = phrases(r"not|\w+n't|never|until|once|before|no|but")
 
 _STAMP = re.compile(
-    r"^\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?\]? +"
+    r"^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?"
+    r"(?:Z|[+-]\d\d:?\d\d)?\]? +"
 )
-_SPEAKER = any_of(r"^(?:\[?(?:agent|assistant|claude|codex|info|debug)[\]:]|INFO |[⎿└│]) *")
+_SPEAKER = any_of(
+    r"^(?:\[?(?:step|turn|iteration|iter) \d{1,4}(?:/\d{1,4})?[\]:] *)?"
+    r"(?:(?:- )?\[?(?:INFO|DEBUG)\]?[ :|-]{1,5})?"
+    r"(?:\[?(?:agent|assistant|claude|codex)(?:\[\d{1,9}\])?[\]:]|[⎿└│])? *",
+)
 _DISPLAYED = any_of(
     r"\s{0,12}\d{1,6}(?:→|\t|  |: | ?[|│])",  # A file, with line numbers.
-    r"\s{0,12}[\w./-]{1,200}\.\w{1,5}[:-]\d{1,6}[:-](?!\d| ?(?:fatal )?error)",  # A match from grep.
+    r"\s{0,12}[\w./-]{1,200}\.\w{1,5}[:-]\d{1,6}[:-](?!\d| ?(?:fatal )?error)",  # A grep match.
+    r"[0-9a-f]{7,12} (?=[a-z(])",  # A line of `git log`.
     r"\+|-(?:  |\t|[a-z])|@@ |\s{0,40}(?:#{1,6} (?!\[)|//|/\*)",  # A diff or a comment.
-    r"\s{0,40}(?:(?-i:raise|throw|return|def|class|except|const|let|func|import|assert|case) |[\w.]{1,60}(?: = |\([\"']))",
-    r"\s{0,12}(?:[✓✔√] (?!edit|writ)|ok \d|--- PASS|=== RUN|PASS(?:ED)? \S)|\S{1,300}::.{1,300} PASSED|.{1,300} \.\.\. ok$",
+    r"\s{0,40}(?:(?-i:raise|throw|return|def|class|except|const|let|func|import|assert|case) "
+    r"|[\w.]{1,60}(?: = |\([\"']))",
+    r"\s{0,12}(?:[✓✔√] (?!edit|writ)|ok \d|--- PASS|=== RUN|PASS(?:ED)? \S)",
+    r"\S{1,300}::.{1,300} PASSED|.{1,300} \.\.\. ok$",
 )
-_VIEWING = any_of(
-    rf"(?:{_MARKER}|\$ )?(?:bash[ (])?{either(_VIEW_TOOLS, 'head|tail|sed|git (?:log|show|diff)')}\b"
+VIEW = any_of(
+    rf"(?:{_MARKER}|\$ )?(?:bash[ (])?(?:{_VIEW_TOOLS}|head|tail|sed|git (?:log|show|diff))\b"
 )
 
 
@@ -87,7 +103,7 @@ def _without_displays(lines: Iterator[str]) -> Iterator[str]:
         elif fenced is not None:
             fenced.append(line)
         elif ACTION.match(line):
-            viewing = bool(_VIEWING.match(line))
+            viewing = bool(VIEW.match(line))
             yield line
         elif not _DISPLAYED.match(line) and not (viewing and re.match(r"\s+[^\s⎿]", line)):
             yield line
@@ -112,19 +128,25 @@ def _describe(event: object) -> Iterator[str]:
         for inner in event:
             yield from _describe(inner)
     elif isinstance(event, dict):
-        if event.get("type") == "tool_use" or "command" in event:
-            given = event.get("input", event.get("command"))
+        if given := next((event[key] for key in _CALL_KEYS if event.get(key)), None):
             arguments = (
                 " ".join(map(str, given.values())) if isinstance(given, dict) else str(given)
             )
-            yield f"→ {event.get('name', 'Bash')} {' '.join(arguments.split())}"
+            tool = event.get("name") or event.get("tool") or "Bash"
+            yield f"→ {tool} {' '.join(arguments.split())}"
         for key in _TEXT_KEYS:
             yield from _describe(event.get(key))
         yield from _outcome(event)
 
 
+_CALL_KEYS = ("input", "arguments", "args", "command", "cmd", "action")
 _TEXT_KEYS = (
     "item",
+    "stdout",
+    "stderr",
+    "observation",
+    "detail",
+    "reason",
     "message",
     "msg",
     "content",

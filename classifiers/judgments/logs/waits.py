@@ -8,7 +8,8 @@ from classifiers.judgments.patterns import any_of
 
 _SECONDS_IN = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = any_of(
-    r"(\d{1,9}(?:\.\d{1,9})?) ?(?=[a-z])(ms|mil|[smhd])(?:liseconds?|ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?)?(?![a-z])"
+    r"(\d{1,9}(?:\.\d{1,9})?) ?(?=[a-z])(ms|mil|[smhd])"
+    r"(?:liseconds?|ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?)?(?![a-z])",
 )
 _DURATION = any_of(
     r"(?:retry(?:ing)?|again|resets?|available|wait(?:ing)?|retry[-_ ]?(?:after|delay))\W{1,4}"

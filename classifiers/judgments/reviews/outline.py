@@ -11,19 +11,30 @@ from enum import Enum, auto
 
 from classifiers.judgments.patterns import any_of
 
-# A block belongs to the nearest earlier one of less depth. Markdown's headings take 1 to 6.
+# A block belongs to the nearest earlier one of less depth. Markdown's headings come first.
+DEEPEST_HEADING = 6
 _BOLD_TITLE, _NUMBERED_TITLE, _PARAGRAPH, _ITEM = 7, 8, 9, 10
 _MAX_INDENT = 40
+_TITLE_WORDS = 3
 
 _HEADING = re.compile(r"(#{1,6})(?!\d) ?(.*)")
 _BULLET = re.compile(r"(?:[-*+•◦▪–]|\(?\d{1,3}[.)]|\(?[a-z]\)|\[\d{1,3}\]) +(.*)")
 _CHECKBOX = re.compile(r"(?:[\[(]([ xX✓✔*]?)[\])]|([☐⬜☑☒])) +(.*)")
 _BOLD_LINE = re.compile(r"\W{0,4}(\*\*|__)[^*]{1,200}\1[:\s]{0,3}(?:\([^()]{0,60}\):?)?")
 _CAPITALS = re.compile(r"[=\-\[\W]{0,12}[A-Z][A-Z \-/&]{3,40}(?:\(\d+\))?[=\-\]: ]{0,12}")
+_RULED = any_of(
+    r"[-=─━]{2,40} ?\w[^=─━]{1,80}[-=─━]{2,40}",
+    r"(?:(?:previous|earlier|last|this|current|first|second) (?:review|round)|round \d)"
+    r"(?: \(.{1,40}\))?",
+)
 _NUMBERED = any_of(r"\W{0,6}(?:\d{1,3}[.):]|[a-z]{1,2}-?\d{1,3}\b|(?:issue|finding) #?\d)")
+_NUMBERED_SECTION = any_of(
+    r"\d[.)] \W{0,2}(?:summary|verdict|decision|blockers|suggestions|nits"
+    r"|(?:[\w-]+ )?issues)\W{0,3}",
+)
 _RULE = re.compile(r"[-=_*─━═ ]{3,}")
 _TABLE_RULE = re.compile(r"[-:|+ ]{3,}")
-_FIELD = re.compile(r"[\w ?/-]{1,30}:(?: |$)")
+_FIELD = re.compile(r"[\w ?/-]{1,30}(?::(?: |$)|=)")
 _EMPHASIS = re.compile(r"\*{2,3}|(?<![\w*])[*_]{1,2}(?=[^\W_])|(?<=[^\s_*])[*_]{1,2}(?![\w*(])")
 _STRUCK = re.compile(r"~~[^~]{1,1000}~~")
 
@@ -46,6 +57,11 @@ class Block:
     struck: bool = False  # It opened with words that were struck through.
     parent: "Block | None" = field(default=None, repr=False)
     children: list["Block"] = field(default_factory=list)
+
+    @property
+    def is_code(self) -> bool:
+        """Tell whether it is indented as far as Markdown's code is."""
+        return self.kind is Kind.PARAGRAPH and self.depth >= _ITEM + 4
 
     def ancestors(self) -> Iterator["Block"]:
         block = self
@@ -76,7 +92,12 @@ def outline(lines: list[str]) -> Block:
 def _holds(parent: Block, block: Block) -> bool:
     if parent.kind is Kind.PARAGRAPH and block.kind is Kind.ITEM:
         introduces = parent.text.endswith(":") or _NUMBERED.match(parent.text)
-        return bool(introduces or len(parent.text.split()) <= 3) and parent.depth <= block.depth
+        return (
+            bool(introduces or len(parent.text.split()) <= _TITLE_WORDS)
+            and parent.depth <= block.depth
+        )
+    if parent.kind is Kind.PARAGRAPH and block.depth == _NUMBERED_TITLE:
+        return parent.text.endswith(":")
     return parent.depth < block.depth
 
 
@@ -99,6 +120,8 @@ def _blocks(lines: list[str]) -> list[Block]:
             if blocks and before.strip() and _continues(blocks[-1], block):
                 blocks[-1].text += f" {block.text}"
             else:
+                if blocks and _is_introduced(blocks[-1], block, adjacent=bool(before.strip())):
+                    block.depth = _ITEM
                 blocks.append(block)
     return blocks
 
@@ -108,15 +131,17 @@ def _block(line: str, underline: str) -> Block:
     indent = min(len(line) - len(line.lstrip()), _MAX_INDENT)
     if heading := _HEADING.fullmatch(text):
         return _marked(heading[2].rstrip("# "), Kind.HEADING, len(heading[1]))
+    if _NUMBERED_SECTION.fullmatch(text):
+        return _marked(text, Kind.HEADING, _BOLD_TITLE)
     if bullet := _BULLET.fullmatch(text):
         return _marked(bullet[1], Kind.ITEM, _ITEM + indent)
     if _CHECKBOX.match(text):
         return _marked(text, Kind.ITEM, _ITEM + indent)
     if _RULE.fullmatch(underline) and len(text) < 60:
         return _marked(text, Kind.HEADING, 1 if "=" in underline else 2)
-    if not indent and (_BOLD_LINE.fullmatch(text) or _CAPITALS.fullmatch(text)):
+    if not indent and any(title.fullmatch(text) for title in (_BOLD_LINE, _CAPITALS, _RULED)):
         depth = _NUMBERED_TITLE if _NUMBERED.match(text) else _BOLD_TITLE
-        return _marked(text.strip("=- "), Kind.HEADING, depth)
+        return _marked(text.strip("=-─━ "), Kind.HEADING, depth)
     return _marked(text, Kind.PARAGRAPH, _ITEM + indent if indent else _PARAGRAPH)
 
 
@@ -137,6 +162,15 @@ def _continues(previous: Block, block: Block) -> bool:
         return False
     wrapped = block.text[:1].islower() or (len(previous.text) > 65 and " " in block.text)
     return wrapped and not _FIELD.match(block.text) and block.text[0].isascii()
+
+
+def _is_introduced(previous: Block, block: Block, *, adjacent: bool) -> bool:
+    """Tell whether a plain line belongs to a lead-in such as "Blockers:", as a list item would."""
+    if block.depth != _PARAGRAPH or previous.kind is not Kind.PARAGRAPH or block.text.endswith(":"):
+        return False
+    if previous.text.endswith(":"):
+        return adjacent or len(previous.text.split()) <= _TITLE_WORDS
+    return adjacent and previous.depth == _ITEM
 
 
 def _cells(row: str) -> list[str]:

@@ -4,40 +4,55 @@ The most formal statements decide. They must agree, and an approval stands only 
 and no objection anywhere in the reviewer's own words contradicts it.
 """
 
-import re
+from typing import NamedTuple
 
 from classifiers.base.text import one_line
 from classifiers.judgments.logs.service import is_service_error
 from classifiers.judgments.patterns import any_of, phrases
-from classifiers.judgments.reviews.blockers import Rank, blockers, is_aside
+from classifiers.judgments.reviews.findings import describe, findings, is_aside
+from classifiers.judgments.reviews.marks import BLOCKING_TAG, Rank
 from classifiers.judgments.reviews.outline import Block, Kind, outline
+from classifiers.judgments.reviews.prose import complaints, summary
 from classifiers.judgments.reviews.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
 from classifiers.judgments.reviews.source import own_lines
-from classifiers.judgments.reviews.stance import sentences, words_of
-from classifiers.judgments.reviews.verdicts import Statement, Weight, statements
+from classifiers.judgments.reviews.stance import words_of
+from classifiers.judgments.reviews.statements import Statement, Weight, statements
 from classifiers.judgments.reviews.voice import Voice, voices
 
-# How sure the rules are. A model may approve only a review that they are UNSURE of.
+# How sure the rules are. A model may approve only what they approve or are UNSURE of.
 STATED, IMPLIED, UNSURE = 0.95, 0.65, 0.3
 
 _AFTERTHOUGHT = any_of(
-    r"\W{0,6}(?:update|edit|re-?review|correction|addendum|follow-up review|second look)(?: ?\d|\W|$)",
-    r"\W{0,6}(?:actually|wait|hold on|on (?:second|reflection|closer)|scratch that|after (?:the|your) (?:fix|update|latest))\b",
+    r"\W{0,6}(?:update|edit|re-?review|correction|addendum|follow-up review|second look)"
+    r"(?: ?[^a-z ]|$| after)",
+    r"\W{0,6}(?:actually|wait|hold on|on (?:second|reflection|closer)|scratch that)\b",
+    r"\W{0,6}after (?:the|your) (?:fix(?:es)?|update|latest)\b",
 )
 _ALL_FIXED = phrases(r"(?<!not )(?:fixed|resolved|addressed|withdrawn?|was wrong|my mistake)")
 _UNFINISHED = phrases(
-    r"so far|at (?:a|first) glance|(?:haven't|have not|not yet) (?:\w+ )?(?:finished|reviewed|read|looked)",
-    r"(?:i'll|i will|let me|still (?:need|have) to) (?:now |next )?(?:continue|finish|check|look|read|review|run|start)",
-    r"(?:review|still) in progress|to be continued|(?:couldn't|could not|unable to) (?:review|access|open|see|read)",
+    r"so far|at (?:a|first) glance|(?:review|still) in progress|to be continued",
+    r"still needs? (?:a )?review",
+    r"(?:haven't|have not|not yet) (?:\w+ )?(?:finished|reviewed|read|looked)",
+    r"(?:i'll|i will|let me|still (?:need|have) to) (?:now |next )?"
+    r"(?:continue|finish|check|look|read|review|run|start)",
+    r"(?:couldn't|could not|unable to) (?:review|access|open|see|read)",
 )
 _RESERVATION = phrases(r"but|however|although|though|except|unfortunately|bug|broken|fails?|wrong")
-_TURN = any_of(r"(?:but|however|just|only|except|that said|one thing)\b")
-_ENUMERATED = any_of(r"(?:first|second|third|fourth)(?:ly)?[,:]|(?:also|finally|lastly),")
-_DEFECT = phrases(
-    r"never|not|no|\w+n't|missing|without|fails?|breaks?|crash\w{0,3}|leaks?|wrong|bug|drops?|lose?s?",
-    r"must|needs?|should|please|twice|still|instead|injection|race|unsafe|ignores?",
+_GRAVE_RESERVATION = phrases(
+    r"(?:but|however|except|unfortunately)\b[^.]{0,160}"
+    r"(?:crash\w{0,3}|breaks?|broken|fail(?:s|ing)|leaks?|injection|vulnerab\w+|data loss"
+    r"|corrupts?|bug)"
 )
-_SUMMARY = any_of(r"\W{0,4}(?:summary|overview|tl;dr)(?:\W{0,3}$|: (.+))")
+_TURN = any_of(
+    r"(?:but|however|just|only|except|that said|one thing|otherwise"
+    r"|(?:other than|apart from) that)\b",
+)
+
+
+class _Decision(NamedTuple):
+    verdict: Verdict
+    confidence: float
+    reason: str = ""  # Given where the verdict is not simply the reviewer's word.
 
 
 def read_review(text: str) -> Review:
@@ -46,17 +61,25 @@ def read_review(text: str) -> Review:
     heard = voices(root)
     own = [block for block, voice in heard.items() if voice is Voice.OWN]
     said, lapsed = _after_second_thoughts(own, statements(own))
-    heard |= dict.fromkeys(lapsed, Voice.EARLIER)
-    issues = blockers(root, heard)
-    verdict, confidence, reason = _decide(said, bool(issues), own)
-    if not issues and any(each.verdict is Verdict.CHANGES_REQUESTED for each in said):
-        issues = blockers(root, heard, Rank.UNRANKED) or _complaints(own, said)
+    ranks = dict(findings(root, heard | dict.fromkeys(lapsed, Voice.EARLIER)))
+    said = [each for each in said if _stands(each, ranks)]
+    blockers = [block for block, rank in ranks.items() if rank is Rank.BLOCKING]
+    verdict, confidence, reason = _decide(said, blockers, own)
+    issues = _describe(blockers)
+    disputed = reason and any(each.objects for each in said)
+    if not issues and (verdict is Verdict.CHANGES_REQUESTED or disputed):
+        unranked = [block for block, rank in ranks.items() if rank is Rank.UNRANKED]
+        issues = _describe(unranked) or complaints(own, said)
     return Review(
         verdict,
-        () if verdict is Verdict.APPROVED else tuple(one_line(i, ISSUE_WIDTH) for i in issues),
-        one_line(reason or _summary(own, verdict, issues), SUMMARY_WIDTH),
+        tuple(one_line(issue, ISSUE_WIDTH) for issue in issues),
+        one_line(reason or summary(own, verdict, issues), SUMMARY_WIDTH),
         confidence=confidence,
     )
+
+
+def _describe(blocks: list[Block]) -> list[str]:
+    return list(dict.fromkeys(text for block in blocks for text in describe(block)))
 
 
 def _after_second_thoughts(
@@ -65,109 +88,84 @@ def _after_second_thoughts(
     """Let a verdict after "Update:" replace those before it. Also return the blocks it settles."""
     starts = [number for number, block in enumerate(own) if _AFTERTHOUGHT.match(block.text)]
     later = set(own[starts[-1] :]) if starts else set()
-    revised = [each for each in said if each.block in later and each.weight > Weight.PRAISE]
+    revised = [each for each in said if each.block in later and each.weight > Weight.HINT]
     if not revised or len(revised) == len(said):
         return said, []
-    settles = revised[-1].verdict is Verdict.APPROVED and any(
-        _ALL_FIXED.search(block.text) for block in later
-    )
+    settles = not revised[-1].objects and any(_ALL_FIXED.search(block.text) for block in later)
     return revised, own[: starts[-1]] if settles else []
 
 
-def _decide(said: list[Statement], blocked: bool, own: list[Block]) -> tuple[Verdict, float, str]:
-    """Return the verdict, the confidence, and the reason if the reviewer's word is not taken."""
+def _stands(statement: Statement, ranks: dict[Block, Rank]) -> bool:
+    """Drop a demand that belongs to a listed finding which has since been met."""
+    if statement.weight > Weight.PROSE or not statement.objects:
+        return True
+    holders = (statement.block, *statement.block.ancestors())
+    return not any(ranks.get(b) is Rank.SETTLED and b.kind is not Kind.PARAGRAPH for b in holders)
+
+
+def _decide(said: list[Statement], blockers: list[Block], own: list[Block]) -> _Decision:
     deciding = _deciding(said)
     verdicts = {each.verdict for each in deciding}
-    formal = any(each.weight >= Weight.PART for each in deciding)
-    confidence = STATED if formal else IMPLIED
-    if not formal and verdicts == {Verdict.CHANGES_REQUESTED, Verdict.NEEDS_DISCUSSION}:
-        return deciding[-1].verdict, confidence, ""
+    weight = deciding[-1].weight if deciding else Weight.HINT
+    if weight is Weight.HINT:
+        return _decide_by_hints(deciding, blockers, own)
+    confidence = IMPLIED if weight is Weight.PROSE else STATED
+    if Verdict.APPROVED not in verdicts and (len(verdicts) == 1 or weight is Weight.PROSE):
+        return _Decision(deciding[-1].verdict, confidence)
     if len(verdicts) > 1:
-        return Verdict.NEEDS_DISCUSSION, confidence, "The review gives conflicting verdicts."
-    if verdicts and verdicts != {Verdict.APPROVED}:
-        return verdicts.pop(), confidence, ""
-    if not verdicts or not _is_sign_off(deciding[-1], own, blocked):
-        return (
-            Verdict.NEEDS_DISCUSSION,
-            IMPLIED if blocked else UNSURE,
-            "The review gives no verdict.",
-        )
-    if blocked:
-        return Verdict.NEEDS_DISCUSSION, STATED, "The review approves, yet lists open blockers."
+        return _Decision(Verdict.NEEDS_DISCUSSION, confidence, "The verdicts conflict.")
+    if blockers:
+        return _Decision(Verdict.NEEDS_DISCUSSION, STATED, "It approves, yet lists open blockers.")
     if objection := _objection(said, deciding[-1]):
-        return Verdict.NEEDS_DISCUSSION, IMPLIED, f"The review approves, yet says: {objection.text}"
-    return Verdict.APPROVED, confidence, ""
+        return _Decision(Verdict.NEEDS_DISCUSSION, IMPLIED, f"It approves, yet says: {objection}")
+    if not _is_sign_off(deciding, own):
+        return _Decision(Verdict.NEEDS_DISCUSSION, UNSURE, "The review gives no verdict.")
+    return _Decision(Verdict.APPROVED, confidence)
+
+
+def _decide_by_hints(hints: list[Statement], blockers: list[Block], own: list[Block]) -> _Decision:
+    """Decide a review that gives no verdict, but may praise the change or ask for another."""
+    asks = any(each.objects for each in hints) or any(BLOCKING_TAG.search(b.text) for b in blockers)
+    if asks and not is_service_error(own[-1].text):
+        return _Decision(Verdict.CHANGES_REQUESTED, IMPLIED if blockers else UNSURE)
+    if hints and not (asks or blockers) and _is_sign_off(hints, own):
+        return _Decision(Verdict.APPROVED, IMPLIED)
+    confidence = IMPLIED if blockers else UNSURE
+    return _Decision(Verdict.NEEDS_DISCUSSION, confidence, "The review gives no verdict.")
 
 
 def _deciding(said: list[Statement]) -> list[Statement]:
     """Return the statements of the greatest weight."""
-    weight = max((each.weight for each in said), default=Weight.PRAISE)
+    weight = max((each.weight for each in said), default=Weight.HINT)
     top = [each for each in said if each.weight is weight]
     if weight is Weight.FINAL:  # It reconciles what came before it, but not what follows.
         return [each for each in said[said.index(top[0]) :] if each.weight >= Weight.STATED]
+    if weight is Weight.PART and not any(each.objects for each in top):
+        return [each for each in said if each.objects and each.weight is Weight.PROSE] or top
     # In "LGTM. But fix the leak first", the second sentence is a condition and not a conflict.
     if weight is Weight.PROSE and any(_TURN.match(words_of(each.text)) for each in top):
         return [each for each in top if each.verdict is not Verdict.APPROVED] or top
     return top
 
 
-def _is_sign_off(approval: Statement, own: list[Block], blocked: bool) -> bool:
-    """Tell whether an approval is of the whole change, and the end of a finished review."""
-    if approval.weight >= Weight.STATED:
+def _is_sign_off(approvals: list[Statement], own: list[Block]) -> bool:
+    """Tell whether approvals are of the whole change, and the end of a finished review."""
+    last = approvals[-1]
+    if last.weight >= Weight.STATED:
         return True
-    if approval.weight is Weight.PART:
-        return approval.block.kind is Kind.FIELD or "review" in approval.text.lower()
-    rest = [block for block in own[own.index(approval.block) :] if not is_aside(block)]
-    if is_service_error(own[-1].text) or any(_UNFINISHED.search(block.text) for block in rest):
+    if last.weight is Weight.PART:
+        return len(approvals) > 1 or last.block.kind is Kind.FIELD or "review" in last.text.lower()
+    rest = [block.text for block in own[own.index(last.block) :] if not is_aside(block)]
+    if is_service_error(own[-1].text) or any(map(_UNFINISHED.search, rest)):
         return False
-    reserved = blocked or any(_RESERVATION.search(block.text) for block in rest)
-    return approval.weight is Weight.PROSE or not reserved
+    doubt = _GRAVE_RESERVATION if last.weight is Weight.PROSE else _RESERVATION
+    return not any(map(doubt.search, rest))
 
 
-def _objection(said: list[Statement], approval: Statement) -> Statement | None:
-    start = said.index(approval) if approval.weight is Weight.FINAL else 0
-    for number, each in enumerate(said):
-        reconciled = number < start and each.weight >= Weight.PART
-        if each.verdict is Verdict.CHANGES_REQUESTED and not reconciled:
-            return each
-        if each.verdict is Verdict.NEEDS_DISCUSSION and number > said.index(approval):
-            return each
-    return None
-
-
-def _complaints(own: list[Block], said: list[Statement]) -> list[str]:
-    """Find the blockers of a review that lists none: its numbered points, else its paragraphs."""
-    verdict_lines = {e.text for e in said if e.weight >= Weight.PART and len(e.text) < 40}
-    paragraphs = [
-        [
-            each
-            for each in sentences(block.text)
-            if each not in verdict_lines and not re.match(r"(?i)nit|minor|optional", each)
-        ]
-        for block in own
-        if block.kind is Kind.PARAGRAPH and not is_aside(block)
-    ]
-    points = [each for some in paragraphs for each in some if _ENUMERATED.match(each)]
-    if points and points[0].lower().startswith("first"):
-        return points
-    texts = [" ".join(some) for some in paragraphs if some]
-    substantial = [text for text in texts if len(text.split()) > 3]
-    faults = [
-        text
-        for text in substantial
-        if _DEFECT.search(text) and (len(text) > 60 or not any(e.text in text for e in said))
-    ]
-    return faults or substantial[:1]
-
-
-def _summary(own: list[Block], verdict: Verdict, issues: list[str]) -> str:
-    outcome = verdict.replace("_", " ").capitalize()
-    if issues and verdict is not Verdict.APPROVED:
-        more = f" (and {len(issues) - 1} more)" if len(issues) > 1 else ""
-        return f"{outcome}: {one_line(sentences(issues[0])[0], 150)}{more}"
-    for block in own:
-        if found := _SUMMARY.match(block.text):
-            gist = found[1] or next((child.text for child in block.children), "")
-            return f"{outcome}: {sentences(gist)[0]}" if gist else f"{outcome}."
-    prose = (b.text for b in own if b.kind is Kind.PARAGRAPH and len(b.text.split()) > 4)
-    return next((f"{outcome}: {sentences(text)[0]}" for text in prose), f"{outcome}.")
+def _objection(said: list[Statement], approval: Statement) -> str | None:
+    """Find words that contradict an approval. A doubt counts only if it comes afterwards."""
+    place = said.index(approval)
+    reconciled = Weight.PART if approval.weight is Weight.FINAL else Weight.FINAL
+    before = [each for each in said[:place] if each.objects and each.weight < reconciled]
+    after = [each for each in said[place:] if each.verdict is not Verdict.APPROVED]
+    return next((each.text for each in before + after if each.weight > Weight.HINT), None)

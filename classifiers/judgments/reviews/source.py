@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from textwrap import dedent
 
 from classifiers.base.text import parse_json
 from classifiers.judgments.patterns import any_of, phrases, plain
@@ -25,6 +26,7 @@ _FENCE = re.compile(r" {0,12}(`{3,}|~{3,}) ?([\w-]*)[^`]*")
 _DATA = any_of(r"\s{0,9}[{\[]\s{0,99}[\"{]", r"(?:---\n)?[a-z_]{1,30}:.*\n\s{0,9}[-a-z_]")
 _VERDICT_TITLE = any_of(r"\W{0,9}(?:final |my )?(?:verdict|decision)\W{0,9}")
 _ALERT = re.compile(r"> ?\[![A-Z]+\]")
+_BEFORE_CHECKBOX = re.compile(r"(?<!\S)(?=[\[(][ xX][\])] |[☐☑☒] )")
 _DIFF = re.compile(r"diff --git |@@ -\d|--- a/|\+\+\+ b/")
 _HTML = (
     (r"</?(?:del|s|strike)>", "~~"),
@@ -42,10 +44,12 @@ _HTML = (
 )
 _MAX_LEAD_IN = 400
 
+OMITTED = "…"  # Stands for code or a quotation, so that what follows is not taken for it.
+
 
 def own_lines(review: str) -> list[str]:
     """Return the lines of `review` that are its author's own words."""
-    text = _without_comments(plain(review)).expandtabs(4).strip("\n")
+    text = dedent(_without_comments(plain(review)).expandtabs(4)).strip("\n")
     if (rewritten := _from_json(text)) is not None:
         return rewritten
     parts = list(_split_fences(text.split("\n")))
@@ -57,14 +61,19 @@ def own_lines(review: str) -> list[str]:
         elif _is_the_review(language, part, _last_line(lines), prose_length):
             lines += ["", *(_from_json("\n".join(part)) or _prose(part)), ""]
         elif _last_line(lines).endswith(":"):
-            lines += ["", "…", ""]  # Something must stand for what the lead-in introduced.
+            lines += ["", OMITTED, ""]
     return lines
+
+
+def is_own_lead_in(text: str) -> bool:
+    """Tell whether `text` announces the writer's own conclusion, as "Here is my verdict:" does."""
+    return bool(_OWNING.search(text[-_MAX_LEAD_IN:]))
 
 
 def introduces_quotation(text: str) -> bool:
     """Tell whether `text` leads in to an example or to someone else's words."""
     sentence = re.split(r"(?<!e\.g)[.!?] ", text[-_MAX_LEAD_IN:])[-1]
-    return bool(_QUOTING.search(sentence)) and not _OWNING.search(sentence)
+    return bool(_QUOTING.search(sentence)) and not is_own_lead_in(sentence)
 
 
 def _without_comments(text: str) -> str:
@@ -101,8 +110,8 @@ def _is_the_review(language: str, lines: list[str], lead_in: str, prose_length: 
         return False
     body = "\n".join(lines).strip()
     if language in ("json", "yaml", "yml") or (not language and _DATA.match(body)):
-        return not lead_in.endswith(":") or prose_length < 80 or bool(_OWNING.search(lead_in))
-    whole = not prose_length or bool(_OWNING.search(lead_in))
+        return not lead_in.endswith(":") or prose_length < 80 or is_own_lead_in(lead_in)
+    whole = not prose_length or is_own_lead_in(lead_in)
     return whole and language in ("markdown", "md") and body.count("\n") > 1
 
 
@@ -113,17 +122,38 @@ def _prose(lines: list[str]) -> Iterator[str]:
             text = re.sub(pattern, replacement, text)
     for language, part in _split_fences(text.split("\n")):
         if language is None:
-            for _, paragraph in groupby(part, key=lambda line: not line.strip()):
+            for _, paragraph in groupby(_unquote_verdict(part), key=lambda line: not line.strip()):
                 yield from _paragraph(list(paragraph))
+
+
+def _unquote_verdict(lines: list[str]) -> Iterator[str]:
+    """Directly under the title "Verdict", a quotation mark is only emphasis."""
+    last = ""
+    for line in lines:
+        yield (
+            line.removeprefix(">").lstrip()
+            if _VERDICT_TITLE.fullmatch(last) and line[:1] == ">"
+            else line
+        )
+        last = line.strip() or last
 
 
 def _paragraph(lines: list[str]) -> list[str]:
     if _ALERT.match(lines[0]):
         return [line.lstrip("> ") for line in lines[1:]]
     if _DIFF.match(lines[0]):
-        return ["…"]
+        return [OMITTED]
     rewritten = _from_json("\n".join(lines))
-    return rewritten or ["…" if line.lstrip().startswith(">") else line for line in lines]
+    return rewritten or [each for line in lines for each in _line(line)]
+
+
+def _line(line: str) -> list[str]:
+    if line.lstrip().startswith(">"):
+        return [OMITTED]
+    choices = _BEFORE_CHECKBOX.split(line)
+    if len(choices) <= 2:
+        return [line]
+    return [choices[0], *(f"- {choice}" for choice in choices[1:])]
 
 
 def _from_json(text: str) -> list[str] | None:

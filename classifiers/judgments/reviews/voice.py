@@ -4,25 +4,29 @@ import re
 from enum import Enum, auto
 
 from classifiers.judgments.patterns import any_of, phrases
-from classifiers.judgments.reviews.outline import Block, Kind
+from classifiers.judgments.reviews.outline import DEEPEST_HEADING, Block, Kind
 from classifiers.judgments.reviews.source import introduces_quotation
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _CARDINALS = ("one", "two", "three", "four", "five")
 _ROUND = phrases(
-    rf"(?:round|iteration|pass|revision|review|attempt|patch ?set)[ :#_]{{1,2}}(\d{{1,2}}|{'|'.join(_CARDINALS)})",
+    r"(?:round|iteration|pass|revision|review|attempt|patch ?set)[ :#_]{1,2}"
+    r"(\d{1,2}|{'|'.join(_CARDINALS)})",
     rf"({'|'.join(_ORDINALS)})[ -](?:round|pass|review)",
 )
 _EARLIER = phrases(
     r"(?:previous|prior|earlier|last|original|initial|old|past)(?:[ _]\w+)?[ _]"
-    r"(?:rounds?|reviews?|verdicts?|pass|iteration|time|decision|status|blockers?|issues|findings|feedback|comments)",
+    r"(?:rounds?|reviews?|verdicts?|pass|iteration|time|decision|status|blockers?|issues|findings"
+    r"|feedback|comments)",
     r"previous(?:ly)?|history|superseded|outdated|archived?|dismissed",
 )
+_CURRENT = phrases(r"(?:current|new|this) (?:verdict|review|round|blockers?)")
 _SINCE = phrases(r"since|new|remaining|still|re-?review|follow-?up to")
 _ABOUT_ITEMS = phrases(r"blockers?|issues|findings|feedback|comments|items|concerns|points|fixes")
 _ILLUSTRATION = any_of(
     r"\W{0,4}(?:(?:an? |for )?example|sample|(?:review |verdict )?template|instructions|legend"
-    r"|(?:output|response|expected|required) (?:format|output)|expected|(?:pr|commit) (?:description|message)"
+    r"|(?:output|response|expected|required) (?:format|output)|expected"
+    r"|(?:pr|commit) (?:description|message)"
     r"|author's (?:notes?|summary|self-review)|self-review)\b"
 )
 _MAX_TITLE = 80
@@ -38,13 +42,15 @@ def voices(root: Block) -> dict[Block, Voice]:
     """Say whose words each block holds. The result is in reading order."""
     blocks = list(root.family())[1:]
     latest = max((_round_of(block) or 0 for block in blocks), default=0)
+    if latest == 1 and any(_CURRENT.match(_title(block)) for block in blocks):
+        latest = 2  # "Round 1" beside "This round" is not the latest.
     found = {root: Voice.OWN}
     for before, block in zip([root, *blocks], blocks, strict=False):
         inherited = found[block.parent or root]
         if _is_quoted(block, before):
             found[block] = Voice.QUOTED
         elif inherited is Voice.EARLIER and (
-            _round_of(block) == latest or _closes_recap(block, blocks[-1])
+            _is_current(block, latest) or _closes_recap(block, blocks[-1], found)
         ):
             found[block] = Voice.OWN
         elif inherited is Voice.OWN and _is_earlier(block, latest):
@@ -61,7 +67,7 @@ def _title(block: Block) -> str:
         return block.text[:_MAX_TITLE]
     if block.children and block.text.endswith(":"):
         return re.split(r"[.!?] ", block.text[-2 * _MAX_TITLE :])[-1]
-    label = re.match(r"[^:.|,]{1,40}(?:: \d{1,2}$|(?=[:|]))", block.text)
+    label = re.match(r"[^:.|,—–]{1,40}(?:: \d{1,2}$|(?=[:|—–]))", block.text)
     return label[0] if label else ""
 
 
@@ -70,6 +76,10 @@ def _round_of(block: Block) -> int | None:
         return None
     word = (found[1] or found[2]).lower()
     return int(word) if word.isdigit() else (_ORDINALS + _CARDINALS).index(word) % 5 + 1
+
+
+def _is_current(block: Block, latest: int) -> bool:
+    return _round_of(block) == latest or bool(_CURRENT.match(_title(block)))
 
 
 def _is_earlier(block: Block, latest: int) -> bool:
@@ -81,10 +91,12 @@ def _is_earlier(block: Block, latest: int) -> bool:
     return bool(_EARLIER.search(title.replace("_", " ")) and (block.depth > 1 or latest))
 
 
-def _closes_recap(block: Block, last: Block) -> bool:
+def _closes_recap(block: Block, last: Block, found: dict[Block, Voice]) -> bool:
     """Tell whether `block` is this round's conclusion, left under the heading of a recap."""
     section = block.parent
     if section is None or section.kind is not Kind.HEADING or block.kind is Kind.ITEM:
+        return False
+    if section.parent and found[section.parent] is Voice.EARLIER:
         return False
     if _ABOUT_ITEMS.search(section.text):
         return not block.children
@@ -98,10 +110,14 @@ def _is_quoted(block: Block, before: Block) -> bool:
         return block.depth > 1
     if _ILLUSTRATION.match(_title(block)):
         return True
-    if before.kind is Kind.HEADING or block.kind is Kind.ITEM:
+    if before.kind is Kind.HEADING or block.kind is Kind.ITEM or block.depth <= DEEPEST_HEADING:
         return False
+    lead_in = block.parent.text if block.parent and block.parent.kind is Kind.PARAGRAPH else ""
+    if introduces_quotation(lead_in) if lead_in.endswith(":") else lead_in and block.is_code:
+        return True
     if before.text.endswith(":"):
-        set_off = block.text.startswith("`") or block.parent is before
+        set_off = block.text.startswith("`") or block.is_code
         return introduces_quotation(before.text) or (set_off and len(before.text.split()) > 4)
     # A sentence that breaks off at "the script prints" goes on in the next line.
-    return before.text[-1:].islower() and introduces_quotation(" ".join(before.text.split()[-2:]))
+    breaks_off = before.kind is Kind.PARAGRAPH and before.text[-1:].islower()
+    return breaks_off and introduces_quotation(before.text.split()[-1])
