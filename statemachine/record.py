@@ -34,6 +34,8 @@ PauseKind = Literal[
 
 @dataclass
 class RoleSettings:
+    """A `[roles.NAME]` table. None keeps the default."""
+
     prompt: str | None = None
     model: str | None = None
     allowed_tools: list[str] | None = None
@@ -67,6 +69,8 @@ class Settings:
 
 @dataclass
 class Move:
+    """One line of the history."""
+
     source: State
     dest: State
     at: str
@@ -75,6 +79,8 @@ class Move:
 
 @dataclass
 class Pause:
+    """Why a person is needed, and what they can type."""
+
     kind: PauseKind
     reason: str
 
@@ -131,6 +137,8 @@ class Baseline:
 
 @dataclass
 class Record:
+    """One workflow. Paths are absolute, and times are UTC."""
+
     id: str
     description: str
     command: str
