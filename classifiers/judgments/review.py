@@ -9,6 +9,8 @@ from classifiers.judgments.reviews.record import ISSUE_WIDTH, SUMMARY_WIDTH, Rev
 from classifiers.judgments.reviews.rules import UNSURE, read_review
 from classifiers.settings import ClassifierSettings
 
+MAX_REVIEW_BYTES = 1_000_000
+
 _JUDGMENT = Judgment(
     "review",
     """\
@@ -29,7 +31,7 @@ def parse_review(content: str, *, settings: ClassifierSettings | None = None) ->
     """Read the verdict and the open blockers from the whole of a review."""
     if not isinstance(content, str):
         raise BadInput(f"A review is text, not {type(content).__name__}.", "Pass a string.")
-    text = decode(content.encode(errors="replace"), "The review")
+    text = decode(content.encode(errors="replace"), "The review", limit=MAX_REVIEW_BYTES)
     by_rules = read_review(text)
 
     def check(review: Review) -> Review:

@@ -45,10 +45,12 @@ OPENINGS = {
         4.0: "optimi[sz]~ speed~_?up accelerat~ paralleli[sz]~ vectori[sz]~ memoi[sz]~ profile",
         2.4: """reduc~ cach~ elid~ batch~ pre-?(allocat|comput|fetch|load)~ speciali[sz]~ shrink~
             cut""",
+        3.0: r"(add|introduc|us)~_(an?_)?(\w+_)?cach~ fix~_(the_)?(slow\w*|perf\w*|n\+1)",
         1.3: "avoid~ skip~ defer~ lower~ minimi[sz]~ eliminat~ reus~ inlin~ improv~",
     },
     BranchType.CHORE: {
         3.5: r"bump~ upgrad~ downgrad~ (un)?pin(ned)? releas~ v?\d+\.\d+",
+        2.0: r"fix~_(the_)?(ci|lint\w*|clippy|release)",
         1.7: "updat~ prepar~ regenerat~ reformat~ format~ sync~ set_?up configur~ rotat~ roll~",
         1.0: "remov~ delet~ disabl~ drop~ revert~ clean~_?(up)? run",
     },
@@ -57,7 +59,10 @@ OPENINGS = {
         2.5: "note~ translat~ proofread~ link~",
         1.0: "updat~ improv~ writ~ correct~",
     },
-    BranchType.TEST: {3.0: "test~ cover~ de-?flak~ fuzz~", 1.5: "verif(y|ies) assert~ mock~"},
+    BranchType.TEST: {
+        3.0: r"test~ cover~ de-?flak~ fuzz~ (add|writ)~_(\w+_){0,2}tests?",
+        1.5: "verif(y|ies) assert~ mock~",
+    },
 }
 
 CUES = {
@@ -71,7 +76,7 @@ CUES = {
             off-by-one (doesn'?t|does_not|isn'?t|not|stopped)_work~ (in)?finite_loop""",
         1.4: """fix~ fail~ failures? properly correctly errors? exceptions? invalid can'?t cannot
             doesn'?t won'?t no_longer twice throws? stuck 500s? edge_cases?""",
-        0.7: "when if missing empty null nil undefined correct proper issues? not unexpected stale",
+        0.7: "returns when if missing empty null nil undefined correct proper issues? not unexpected stale",
     },
     BranchType.REFACTOR: {
         3.0: """refactor~ without_changing no_(functional|behaviou?r(al)?)_changes? readab(le|ility)

@@ -8,7 +8,7 @@ from classifiers.base.text import slugify
 from classifiers.judgments.branches.cues import CUES, OPENINGS, BranchType
 from classifiers.judgments.patterns import any_of, phrases, plain
 
-MAX_NAME_WORDS = 5
+_MIN_NAME_WORDS, _MAX_NAME_WORDS = 3, 5
 _MAX_NAME_LENGTH = 48
 _MAX_READ = 400  # The purpose of a change is in its first sentences.
 _SIDE_WEIGHT = 0.25
@@ -36,6 +36,7 @@ _SIDE = any_of(
 )
 # In these a cue only names a part of the product.
 _NAMES = phrases(
+    r"(?:button|command|option|way) to test",
     r"a/b test\w*|test (?:connection|mode|email|button|account)s?",
     r"error (?:messages?|pages?|handling|codes?)",
     r"(?:bug|crash) report\w*|(?:google|word) docs?",
@@ -46,6 +47,7 @@ _FILLER = phrases(
     "a|an|the|to|of|in|on|at|by|for|with|from|into|and|or|that|this|its?|is|are|be|our|my|all|so",
     "some",
 )
+_NEEDS_OBJECT = phrases("tests?|support|docs|documentation|coverage|examples?")
 _AFTERTHOUGHT = phrases("for|when|so|because|by|with|which|after|if|and|to")
 
 
@@ -87,7 +89,8 @@ def name_words(kind: BranchType, text: str) -> str:
         del words[0]  # Not fix/fix-login.
     kept: list[str] = []
     for word in words:
-        if len(kept) == MAX_NAME_WORDS or (len(kept) >= 3 and _AFTERTHOUGHT.fullmatch(word)):
+        named = len(kept) >= _MIN_NAME_WORDS and not _NEEDS_OBJECT.fullmatch(kept[-1])
+        if len(kept) == _MAX_NAME_WORDS or (named and _AFTERTHOUGHT.fullmatch(word)):
             break
         if not _FILLER.fullmatch(word):
             kept.append(word)

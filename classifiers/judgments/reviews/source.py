@@ -55,12 +55,14 @@ def own_lines(review: str) -> list[str]:
     parts = list(_split_fences(text.split("\n")))
     prose_length = sum(len(line) for language, part in parts if language is None for line in part)
     lines: list[str] = []
+    lead_in = ""
     for language, part in parts:
         if language is None:
             lines += _prose(part)
-        elif _is_the_review(language, part, _last_line(lines), prose_length):
+            lead_in = next((line.strip() for line in reversed(part) if line.strip()), "")
+        elif _is_the_review(language, part, lead_in, prose_length):
             lines += ["", *(_from_json("\n".join(part)) or _prose(part)), ""]
-        elif _last_line(lines).endswith(":"):
+        elif lead_in.endswith(":"):
             lines += ["", OMITTED, ""]
     return lines
 
@@ -79,10 +81,6 @@ def introduces_quotation(text: str) -> bool:
 def _without_comments(text: str) -> str:
     first, *rest = text.split("<!--")
     return first + "".join(part.split("-->", 1)[-1] for part in rest)
-
-
-def _last_line(lines: list[str]) -> str:
-    return next((line.strip() for line in reversed(lines) if line.strip()), "")
 
 
 def _split_fences(lines: list[str]) -> Iterator[tuple[str | None, list[str]]]:

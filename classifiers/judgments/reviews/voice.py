@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from classifiers.judgments.patterns import any_of, phrases
+from classifiers.judgments.patterns import any_of, either, phrases
 from classifiers.judgments.reviews.outline import DEEPEST_HEADING, Block, Kind
 from classifiers.judgments.reviews.source import introduces_quotation
 
@@ -11,8 +11,8 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _CARDINALS = ("one", "two", "three", "four", "five")
 _ROUND = phrases(
     r"(?:round|iteration|pass|revision|review|attempt|patch ?set)[ :#_]{1,2}"
-    r"(\d{1,2}|{'|'.join(_CARDINALS)})",
-    rf"({'|'.join(_ORDINALS)})[ -](?:round|pass|review)",
+    rf"(\d{{1,2}}|{either(*_CARDINALS)})",
+    rf"({either(*_ORDINALS)})[ -](?:round|pass|review)",
 )
 _EARLIER = phrases(
     r"(?:previous|prior|earlier|last|original|initial|old|past)(?:[ _]\w+)?[ _]"
