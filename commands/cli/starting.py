@@ -24,7 +24,7 @@ def _init(args: Namespace) -> Result:
 
 
 def _binding(command: Command) -> Command:
-    """Make `command` put its workflow under the hooks of the Claude Code conversation it runs in."""
+    """Make `command` put its workflow under the hooks of the conversation that runs it."""
 
     def run(args: Namespace) -> Result:
         result = command.run(args)

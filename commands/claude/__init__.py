@@ -1,0 +1,1 @@
+"""The Claude Code plugin: its files, its hooks, and installing it."""

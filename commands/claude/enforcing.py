@@ -1,0 +1,137 @@
+"""The hooks of a conversation that has a workflow. They read it, and never change it.
+
+A prompt of the user's own suspends the two hooks that hold the agent to its route, until the
+workflow next moves. It does not suspend the two that keep the user in charge: the question before
+a decision, and the guard on wfsm's own files.
+"""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from classifiers.base.text import one_line
+from commands.claude import edits
+from commands.claude.replies import Event, Reply, permission, send_back, tell_agent, tell_user
+from commands.claude.sessions import Binding, binding_file
+from commands.claude.shell_lines import decisions_in
+from statemachine.record import Record
+from statemachine.store import Store
+from statemachine.view import WorkflowView
+
+MAX_TRIES = 3
+EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+# Claude Code reports the end of a background task as though the user had typed this.
+_NOTIFICATION = "<task-notification>"
+
+
+def answer(event: Event, home: str, session: str, cwd: str) -> Reply | None:
+    conversation = Conversation(Store(Path(home)), session)
+    match event["hook_event_name"], event.get("tool_name"):
+        case "PreToolUse", "Bash":
+            return conversation.before_shell_line(event["tool_input"]["command"])
+        case _ if conversation.record.finished:
+            pass
+        case "PreToolUse", tool if tool in EDITING_TOOLS:
+            given = event["tool_input"]
+            path = given.get("file_path") or given["notebook_path"]
+            return conversation.before_edit(edits.resolved(path, cwd))
+        case "Stop", _ if not any(map(_will_report, event.get("background_tasks") or [])):
+            return conversation.before_stop()
+        case "SessionStart", _:
+            return tell_agent(event, conversation.standing())
+        case "UserPromptSubmit", _ if not event["prompt"].lstrip().startswith(_NOTIFICATION):
+            conversation.suspend()
+    return None
+
+
+class Conversation:
+    def __init__(self, store: Store, session: str) -> None:
+        self._store, self._file = store, binding_file(store.home, session)
+        self._binding = Binding.read(self._file)
+        self.record = store.load(self._binding.workflow)
+
+    def before_shell_line(self, line: str) -> Reply:
+        decisions = " and ".join(f"`wfsm {decision}`" for decision in decisions_in(line))
+        pause = f" {self.record.pause.reason}" if self.record.pause else ""
+        return permission("ask", f"wfsm: {decisions} is for the user to decide.{pause}")
+
+    def before_edit(self, files: list[Path]) -> Reply | None:
+        record, home = self.record, self._store.home
+        if any(edits.is_bookkeeping(file, home) for file in files):
+            return permission("deny", "wfsm: only wfsm writes this file. Use its commands.")
+        strays = [file for file in files if edits.is_stray(file, record, home)]
+        if not (strays and self._is_held_to_route and edits.is_read_only(record)):
+            return None
+        outputs = ", ".join(task.output for task in record.step.tasks) or f"in {record.folder}"
+        return permission(
+            "deny",
+            f"wfsm: {record.id} is in {record.state}, which is read-only, so {strays[0]} must not "
+            f"change, by any tool. Write only {outputs}, and describe there what should change.",
+        )
+
+    def before_stop(self) -> Reply | None:
+        record, binding = self.record, self._binding
+        if record.status != "active" or not self._is_held_to_route:
+            return None
+        progress = _progress(record)
+        stops = 1 + (binding.stops if binding.stopped_at == progress else 0)
+        replace(binding, stopped_at=progress, stops=stops).write(self._file)
+        if stops <= MAX_TRIES:
+            return send_back(
+                f"wfsm: {record.id} is not finished; it is in {record.state}. {self._way_on()} "
+                f"If only the user can help, run `wfsm pause --id {record.id}` and ask them."
+            )
+        return tell_user(
+            f"wfsm: {record.id} is still in {record.state} after {MAX_TRIES} tries without "
+            f"progress. Go on with /wfsm:resume {record.id}"
+        )
+
+    def suspend(self) -> None:
+        Binding(self.record.id, suspended_at=_position(self.record)).write(self._file)
+
+    def standing(self) -> str:
+        record = self.record
+        if record.pause:
+            advice = f"Ask the user, and do not decide for them: {record.pause.reason}"
+        elif self._is_held_to_route:
+            advice = self._way_on()
+        else:
+            advice = f"If the user wants it to go on, run `wfsm resume {record.id}`."
+        return (
+            f"This conversation's wfsm workflow is {record.id}, for the request "
+            f"{one_line(record.description, 200)!r}. It is {record.status} in the state "
+            f"{record.state}, on the {record.scope} route: {', '.join(record.route)}. {advice}"
+        )
+
+    @property
+    def _is_held_to_route(self) -> bool:
+        suspended = self._binding.suspended_at == _position(self.record)
+        return self.record.driver == "caller" and not suspended
+
+    def _way_on(self) -> str:
+        record = self.record
+        if not record.on_route:
+            return f"That is off its route: run `{WorkflowView(self._store, record).next_command}`."
+        return (
+            f"Run `wfsm next --id {record.id}`, hand any tasks to subagents, then run "
+            f"`wfsm advance --from {record.state} --wait 90 --id {record.id}`, and so on."
+        )
+
+
+def _position(record: Record) -> str:
+    """Name where a workflow is. Every step and approval changes this; a hold does not."""
+    step = record.step
+    marks = (len(record.history), record.rounds, len(step.approvals), step.test_run)
+    return " ".join(map(str, (*marks, *(task.id for task in step.tasks))))
+
+
+def _progress(record: Record) -> str:
+    written = sum(os.path.exists(task.output) for task in record.step.tasks)
+    return f"{_position(record)} {written}"
+
+
+def _will_report(task: Event) -> bool:
+    """Tell work that will wake the agent when it ends from, say, a server left running."""
+    if task.get("status", "running") not in ("running", "pending"):
+        return False
+    return task.get("type") != "shell" or "wfsm " in task.get("command", "")

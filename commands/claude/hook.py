@@ -1,0 +1,54 @@
+"""`wfsm hook`: Claude Code's event comes on stdin, and the answer, if any, goes to stdout.
+
+This runs before every shell line and edit of every conversation, and nearly always has nothing to
+do. So it finds that out with `json` and `os` alone, and imports a handler only when it needs one.
+"""
+
+import json
+import os
+import sys
+
+from commands.claude import places
+
+TYPE_CHECKING = False  # Type checkers take this as typing's, which a hook cannot afford to import.
+if TYPE_CHECKING:
+    from commands.claude.replies import Event, Reply
+
+
+def main() -> int:
+    """Always return 0: Claude Code reads 2 as a veto, and no fault of ours may stop the user."""
+    try:
+        if reply := _answer(json.load(sys.stdin.buffer)):
+            print(json.dumps(reply), flush=True)
+    except Exception:
+        pass
+    return 0
+
+
+def _answer(event: "Event") -> "Reply | None":
+    session = places.hooked_session(event["session_id"])
+    if session is None:
+        return None
+    name, cwd = event["hook_event_name"], event.get("cwd") or os.getcwd()
+    if name in ("UserPromptExpansion", "SubagentStop"):
+        if not (event.get("command_name") or event.get("agent_type", "")).startswith("wfsm:"):
+            return None
+        from commands.claude import handover
+
+        return handover.answer(event, session, cwd)
+
+    bound = places.find_binding(session, cwd)
+    if bound is None:
+        return None
+    home, workflow_id = bound
+    if event.get("tool_name") == "Bash":
+        from commands.claude.shell_lines import decisions_in
+
+        due = bool(decisions_in(event["tool_input"]["command"]))
+    else:
+        due = places.is_unfinished(home, workflow_id)
+    if not due:
+        return None
+    from commands.claude import enforcing
+
+    return enforcing.answer(event, home, session, cwd)

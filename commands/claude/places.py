@@ -1,0 +1,49 @@
+"""Where the store keeps what it knows of a conversation. Every hook imports this: keep it lean.
+
+sessions/SESSION/binding.json         the workflow that it started or resumed
+sessions/SESSION/request.txt          the request of its last slash command, as typed
+sessions/SESSION/classification.txt   what the classifier subagent made of that
+"""
+
+import json
+import os
+
+from classifiers.base.project import git_root, project_root, wfsm_home
+
+SESSIONS = "sessions"
+BINDING = "binding.json"
+
+
+def hooked_session(session: str) -> str | None:
+    """Return a conversation's id, unless it cannot name a folder or belongs to a runner's agent."""
+    plain = session.replace("-", "").replace("_", "").isalnum()
+    return session if plain and not os.environ.get("WFSM_TASK") else None
+
+
+def session_folder(home: str, session: str) -> str:
+    return os.path.join(home, SESSIONS, session)
+
+
+def shell_root(cwd: str) -> str:
+    """Return the project's root as the agent's shell finds it, which has no CLAUDE_PROJECT_DIR."""
+    folder = os.path.realpath(cwd)
+    return git_root(folder) or folder
+
+
+def find_binding(session: str, cwd: str) -> tuple[str, str] | None:
+    """Return the store's home and the workflow's id, if the conversation has a workflow."""
+    opened_in = project_root(cwd)
+    # The shell may have left the folder in which Claude Code was opened, or the repository.
+    for root in dict.fromkeys((shell_root(cwd), opened_in, shell_root(opened_in))):
+        home = wfsm_home(root)
+        try:
+            with open(os.path.join(session_folder(home, session), BINDING), "rb") as file:
+                return home, json.load(file)["workflow"]
+        except FileNotFoundError:
+            continue
+    return None
+
+
+def is_unfinished(home: str, workflow_id: str) -> bool:
+    """Go by the store's marker, which may outlast a workflow but is never missing before."""
+    return os.path.exists(os.path.join(home, "active", workflow_id))

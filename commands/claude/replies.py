@@ -1,0 +1,28 @@
+"""What a hook can say to Claude Code."""
+
+from typing import Any, Literal
+
+Event = dict[str, Any]
+Reply = dict[str, object]
+
+
+def tell_agent(event: Event, text: str) -> Reply:
+    specifics = {"hookEventName": event["hook_event_name"], "additionalContext": text}
+    return {"hookSpecificOutput": specifics}
+
+
+def tell_user(text: str) -> Reply:
+    return {"systemMessage": text}
+
+
+def send_back(reason: str) -> Reply:
+    return {"decision": "block", "reason": reason}
+
+
+def permission(decision: Literal["ask", "deny"], reason: str) -> Reply:
+    specifics = {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    }
+    return {"hookSpecificOutput": specifics}

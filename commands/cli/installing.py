@@ -1,0 +1,69 @@
+"""`install` and `doctor`: setting wfsm up, and finding what is wrong with the set-up."""
+
+import shlex
+import shutil
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from classifiers.base.errors import BadInput, choose, warn
+from commands.claude.install import marketplace_folder, register, registration, write_plugin
+from commands.claude.plugin import PLUGIN_FOLDER
+from commands.cli.command import Command, Result
+from commands.shell.install import install_shell
+
+
+def _install_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("what", metavar="claude|shell", help="the plugin, or the bash drop-in")
+    parser.add_argument("folder", nargs="?", metavar="DIR", help="where the drop-in goes")
+
+
+def _install(args: Namespace) -> Result:
+    if choose("thing to install", args.what, ("claude", "shell")) == "shell":
+        if not args.folder:
+            example = "For example: `wfsm install shell .claude/lib`."
+            raise BadInput("The drop-in needs a folder.", example, code="usage")
+        return _install_shell(Path(args.folder).expanduser().absolute())
+    if args.folder is not None:
+        hint = "Leave it out; XDG_DATA_HOME says where the plugin goes."
+        raise BadInput("`install claude` takes no folder.", hint, code="usage")
+    return _install_claude()
+
+
+def _install_shell(folder: Path) -> Result:
+    backups = [str(backup) for backup in install_shell(folder)]
+    lines = [f"The bash drop-in is in {folder}.", *(f"Kept a backup: {each}" for each in backups)]
+    return Result({"path": str(folder), "backups": backups}, "\n".join(lines))
+
+
+def _install_claude() -> Result:
+    folder = marketplace_folder()
+    for path in write_plugin(folder):
+        warn(f"{path} has your edits, so it was kept. For wfsm's own, remove it and install again.")
+    lines = [f"The plugin is in {folder / PLUGIN_FOLDER}."]
+    if shutil.which("claude"):
+        register(folder)
+        to_type = []
+        lines.append("It is registered. Start Claude Code anew, and type: /coordinate REQUEST")
+    else:
+        to_type = [shlex.join(argv) for argv in registration(folder)]
+        lines += ["`claude` is not on PATH. To register the plugin, type:", *to_type]
+    data = {"path": str(folder / PLUGIN_FOLDER), "registered": not to_type, "to_type": to_type}
+    return Result(data, "\n".join(lines))
+
+
+def _doctor(args: Namespace) -> Result:
+    from commands.doctor import examine
+
+    checks = examine()
+    sound = all(check.status != "problem" for check in checks)
+    lines = [f"{each.status:<9}{each.name.replace('_', ' '):<14}{each.detail}" for each in checks]
+    data = {"ok": sound, "checks": [check._asdict() for check in checks]}
+    return Result(data, "\n".join(lines), 0 if sound else 1)
+
+
+COMMANDS = {
+    "install": Command(
+        _install_arguments, _install, "wfsm install claude", "wfsm install shell .claude/lib"
+    ),
+    "doctor": Command(lambda parser: None, _doctor, "wfsm doctor"),
+}

@@ -1,0 +1,120 @@
+"""Checking the set-up. Nothing here calls a model, runs the tests or creates a file."""
+
+import os
+import re
+import subprocess
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from classifiers.base.errors import WfsmError, WfsmWarning
+from classifiers.base.project import project_root
+from classifiers.base.text import one_line
+from classifiers.llm.backends import backend_name
+from classifiers.modes import BUILT_IN, asks_model, resolve_mode
+from classifiers.plugins import load_plugin
+from classifiers.settings import load_classifier_settings
+from commands.claude import install
+from commands.claude.handover import STARTERS
+from commands.claude.plugin import LAUNCHER, PLUGIN_FOLDER
+from statemachine.settings import load_settings
+from statemachine.store import Store
+
+# wfsm works in spite of a warning. A problem will make some command fail.
+Health = Literal["ok", "warning", "problem"]
+_Finding = tuple[Health, str]
+
+
+class Check(NamedTuple):
+    name: str
+    status: Health
+    detail: str
+
+
+def examine() -> list[Check]:
+    """Run every check, even after one has found a problem."""
+    return [
+        _check("mode", _mode),
+        _check("backend", _backend),
+        _check("plugin", _plugin),
+        _check("store", _store),
+        _check("test_command", _test_command),
+    ]
+
+
+def _check(name: str, look: Callable[[], _Finding]) -> Check:
+    try:
+        return Check(name, *look())
+    except (WfsmError, OSError) as error:
+        return Check(name, "problem", str(error))
+
+
+def _mode() -> _Finding:
+    settings = load_classifier_settings()
+    mode = resolve_mode(settings.mode)
+    if mode not in BUILT_IN:
+        load_plugin(mode)
+    return "ok", f"{mode}, unsure below {settings.confidence_threshold:g}"
+
+
+def _backend() -> _Finding:
+    settings = load_classifier_settings()
+    mode = resolve_mode(settings.mode)
+    if not asks_model(mode):
+        return "ok", f"none is needed in the mode {mode}"
+    if backend := backend_name(settings):
+        return "ok", f"{backend}, for {settings.model} (not called)"
+    or_key = "" if settings.backend == "cli" else ", or set ANTHROPIC_API_KEY"
+    cure = f"Put `claude` on PATH{or_key}."
+    if mode == "llm-only":
+        return "problem", f"none, and llm-only needs one. {cure}"
+    return "warning", f"none, so the rules will answer. {cure}"
+
+
+def _plugin() -> _Finding:
+    folder, cure = install.marketplace_folder(), "Run `wfsm install claude`."
+    plugin, edited = folder / PLUGIN_FOLDER, install.edited_files(folder)
+    if not plugin.exists():
+        return "warning", f"not installed. {cure}"
+    outdated = set(install.differing_files(folder)) - set(edited)
+    if outdated or not os.access(folder / LAUNCHER, os.X_OK):
+        return "warning", f"{plugin} is incomplete, or another wfsm installed it. {cure}"
+    if not install.is_enabled():
+        return "warning", f"{plugin} is not enabled in Claude Code. {cure}"
+    for name in STARTERS:
+        if (own := Path(project_root(), ".claude", "commands", f"{name}.md")).exists():
+            return "warning", f"/{name} runs {own}. Type /wfsm:{name}, or remove that file."
+    return "ok", f"{plugin}{', with your edits' if edited else ''}"
+
+
+def _store() -> _Finding:
+    store = Store.find()
+    nearest = next(path for path in (store.home, *store.home.parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        return "problem", f"{nearest} is not a folder that can be written to. Set WFSM_HOME."
+    if nearest != store.home:
+        return "ok", f"{store.home} (the first workflow will create it)"
+    with warnings.catch_warnings(record=True) as damage:
+        warnings.simplefilter("always", WfsmWarning)
+        finished = [record.finished for record in store.records()]
+    if damage:
+        more = f" Others that cannot be read: {len(damage) - 1}." if damage[1:] else ""
+        return "problem", f"{damage[0].message}{more}"
+    return "ok", f"{store.home} ({finished.count(False)} unfinished, {sum(finished)} finished)"
+
+
+def _test_command() -> _Finding:
+    settings, cure = load_settings({}), "Set test_command in wfsm.toml."
+    if not settings.test_command:
+        return "warning", f"none is set or detected, so changes will end unverified. {cure}"
+    program, shown = settings.test_command.split()[0], one_line(settings.test_command, 200)
+    plain = re.fullmatch(r"[\w./-]+", program)  # Anything cleverer is left to the shell.
+    if plain and not _shell_finds(program):
+        return "problem", f"{shown}: `{program}` was not found. {cure}"
+    return "ok", f"{shown} (not run)"
+
+
+def _shell_finds(program: str) -> bool:
+    lookup = ["/bin/sh", "-c", 'command -v "$1"', "sh", program]
+    return subprocess.run(lookup, cwd=project_root(), capture_output=True).returncode == 0
