@@ -27,7 +27,7 @@ class Settings(NamedTuple):
     word_penalty: float = 16.0  # A bare word is more often a coincidence than a parsed cue is.
     min_examples: int = 3
     # Real requests are harder than these, so the fitted weights are scaled down.
-    caution: float = 0.8
+    caution: float = 0.65
 
 
 SETTINGS = Settings()

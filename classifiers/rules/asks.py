@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from classifiers.rules.clauses import TELLING, Mood
+from classifiers.rules.clauses import ASKING, TELLING, Mood
 from classifiers.rules.steps import Reading, Step
 
 _LOOKING = (Step.STUDY, Step.ANSWER, Step.DIAGNOSE)
@@ -14,17 +14,20 @@ def find_asks(readings: Sequence[Reading]) -> list[Reading]:
     """Return the clauses that name a step which the writer wants taken."""
     asks: list[Reading] = []
     for reading in readings:
-        if reading.step in (Step.NONE, Step.CHORE, Step.SYMPTOM):
-            continue
-        mood = reading.clause.mood
-        if mood is Mood.WISH and "later" in reading.tags:
-            continue
-        is_heading = mood is Mood.STATEMENT and reading.step is Step.PLAN
-        if is_heading or mood in (Mood.ORDER, Mood.WISH, Mood.QUESTION):
-            asks.append(reading)
-        elif mood in (Mood.PURPOSE, Mood.SEQUEL) and _follows(reading, asks[-1] if asks else None):
+        if _is_wanted(reading, asks[-1] if asks else None):
             asks.append(reading)
     return asks
+
+
+def _is_wanted(reading: Reading, last: Reading | None) -> bool:
+    mood, step = reading.clause.mood, reading.step
+    if step in (Step.NONE, Step.CHORE, Step.SYMPTOM):
+        return False
+    if "later" in reading.tags and (mood is Mood.WISH or step is Step.EXECUTE):
+        return False
+    if mood in (Mood.PURPOSE, Mood.SEQUEL):
+        return _follows(reading, last)
+    return mood in ASKING or (mood in TELLING and step is Step.PLAN)
 
 
 def _follows(reading: Reading, last: Reading | None) -> bool:
@@ -37,6 +40,8 @@ def _follows(reading: Reading, last: Reading | None) -> bool:
     if step in _LOOKING:
         return last.step in _LOOKING
     is_sequel = reading.clause.mood is Mood.SEQUEL
+    if step is Step.FIX and reading.clause.body[0].ending:  # "The next steps (fixing it)"
+        return False
     if step is Step.EXECUTE and is_sequel and reading.target in ("it", "plan", "new plan"):
         return True
     if last.step in _PAPERWORK:  # "In order to plan and implement"
@@ -49,10 +54,10 @@ def furthest(readings: Sequence[Reading], asks: Sequence[Reading]) -> Reading | 
     if paper := next((ask for ask in asks if ask.step in _PAPERWORK), None):
         return next((ask for ask in asks if _goes_beyond(ask, paper)), paper)
     if asks:
-        last = asks[-1]
-        if last.step in _LOOKING and last.clause.mood is not Mood.WISH:
+        firm = [ask for ask in asks if ask.clause.mood is not Mood.WISH]
+        if any(ask.step is Step.ANSWER or ask is asks[-1] for ask in firm):
             # "I want to add search. What are the options?" only asks for the options.
-            asks = [ask for ask in asks if ask.clause.mood is not Mood.WISH]
+            asks = firm
         return min(asks, key=lambda ask: _FURTHEST_FIRST.index(ask.step))
     told = {r.step: r for r in reversed(readings) if r.clause.mood in TELLING}
     chores = (r for r in readings if r.clause.mood in (Mood.ORDER, Mood.WISH) and r.verb)

@@ -1,11 +1,11 @@
 """From the evidence to an answer: a scope, how sure it is, and the words that decided."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from classifiers.base.text import one_line
 from classifiers.classification import Alternative, Classification
-from classifiers.rules.cues import NO_ASK, find_cues
+from classifiers.rules.cues import NO_ASK, Cues, find_cues
 from classifiers.rules.model import fitted_weights, probabilities
 from classifiers.rules.steps import Reading, Step, read_request
 from classifiers.rules.topics import topics_in
@@ -45,7 +45,7 @@ def classify_by_rules(text: str) -> Classification:
     )
 
 
-def _doubt(readings: Sequence[Reading], cues: Mapping[str, Reading | None]) -> str:
+def _doubt(readings: Sequence[Reading], cues: Cues) -> str:
     """Say why the model's own confidence cannot be trusted here, if it cannot."""
     if _is_foreign(readings):
         return "does not read as English"
@@ -71,7 +71,7 @@ def _flatten(chances: Sequence[float], ceiling: float) -> list[float]:
     return [even + kept * (chance - even) for chance in chances]
 
 
-def _explain(text: str, scope: Scope, cues: Mapping[str, Reading | None], doubt: str) -> str:
+def _explain(text: str, scope: Scope, cues: Cues, doubt: str) -> str:
     deciding = None if doubt else _deciding_clause(scope, cues)
     if deciding is None:
         cause = doubt or "has no clause that decides"
@@ -81,7 +81,7 @@ def _explain(text: str, scope: Scope, cues: Mapping[str, Reading | None], doubt:
     return f'"{quote}" {verb} {_MEANINGS[scope]}.'
 
 
-def _deciding_clause(scope: Scope, cues: Mapping[str, Reading | None]) -> Reading | None:
+def _deciding_clause(scope: Scope, cues: Cues) -> Reading | None:
     """Return the clause whose cues weigh most for `scope`."""
     weights, column = fitted_weights(), CLASSIFIABLE.index(scope)
     support: dict[Reading, float] = defaultdict(float)

@@ -1,68 +1,42 @@
 """The evidence in a request, as named cues. Training gives each name its weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from classifiers.rules.asks import find_asks, furthest
 from classifiers.rules.clauses import Mood
 from classifiers.rules.steps import Reading, Step
 
+# Each cue's name, with the clause that shows it.
+Cues = dict[str, Reading | None]
+
 NO_ASK = f"furthest {Step.NONE}"
-_SIGNS = frozenset(
-    {
-        "symptom",
-        "mismatch",
-        "requirement",
-        "outdated",
-        "hands_off",
-        "opinion",
-        "why",
-        "rationale",
-        "plan",
-        "part",
-        "fault",
-        "cause",
-        "log",
-        "report",
-        "design",
-        "new plan",
-        "plan in view",
-        "intended",
-        "later",
-        "issue",
-        "puzzled",
-    }
+
+# The tags that are evidence wherever in a clause they stand.
+_SIGNS = frozenset().union(
+    ("symptom", "mismatch", "ongoing", "fault", "issue", "cause", "log", "why"),
+    ("requirement", "lacking", "intended", "later", "hands_off"),
+    ("opinion", "rationale", "puzzled", "report"),
+    ("plan", "new plan", "plan in view", "part", "design", "outdated"),
 )
 
 
-def find_cues(readings: Sequence[Reading]) -> dict[str, Reading | None]:
-    """Return each cue's name, with the clause that shows it."""
+def find_cues(readings: Sequence[Reading]) -> Cues:
+    """Return the cues of each clause, of the order of the asks, and of the furthest one."""
     asks = find_asks(readings)
-    wanted = {id(ask) for ask in asks}
-    cues: dict[str, Reading | None] = {"always": None}
-    for reading in reversed(readings):
-        cues.update(dict.fromkeys(_clause_cues(reading, is_ask=id(reading) in wanted), reading))
-    for before, after in pairwise(asks):
-        cues[f"{before.step} then {after.step}"] = after
+    wanted = set(asks)
+    cues: Cues = {"always": None}
+    for reading in reversed(readings):  # The earliest clause to show a cue keeps it.
+        cues |= dict.fromkeys(_clause_cues(reading, is_ask=reading in wanted), reading)
     if asks:
-        cues[f"first {asks[0].step}"] = asks[0]
-        cues[f"last {asks[-1].step}"] = asks[-1]
-    main = furthest(readings, asks)
-    name = f"furthest {main.step if main else Step.NONE}"
-    cues[name] = main
-    if main:
-        cues[f"{name} {main.clause.mood}"] = main
-    for other in readings:
-        how = "itself" if other is main else "ask" if id(other) in wanted else other.clause.mood
-        if other is not main and other.step is not Step.NONE:
-            cues[f"{name} with {how} {other.step}"] = other
-        for sign in other.tags & _SIGNS:
-            cues[f"{name} {'has' if other is main else 'with'} {sign}"] = other
+        cues |= {f"first {asks[0].step}": asks[0], f"last {asks[-1].step}": asks[-1]}
+        cues |= {f"{before.step} then {after.step}": after for before, after in pairwise(asks)}
+    cues.update(_furthest_cues(furthest(readings, asks), readings, wanted))
     return cues
 
 
 def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
-    clause, step, verb, target, place, tags = reading
+    clause, verb, target, place, tags, step = reading
     mood, words = clause.mood, clause.words
     zone = "ask" if is_ask else "ban" if mood is Mood.BAN else "rest"
     cues = [f"{mood} {step}", f"{zone} {step}"]
@@ -72,6 +46,27 @@ def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
             cues.append(f"{zone} {verb.verb} in {place}")
     else:
         cues += [f"{mood} about {target}", f"{mood} opens {words[0].lemma}"]
-    cues += [f"{zone} with {sign}" for sign in tags & _SIGNS]
-    cues += [f"word {zone} {word.lemma}" for word in words]
-    return cues
+    cues += [f"{zone} with {sign}" for sign in sorted(tags & _SIGNS)]
+    return cues + [f"word {zone} {word.lemma}" for word in words]
+
+
+def _furthest_cues(
+    main: Reading | None, readings: Sequence[Reading], wanted: set[Reading]
+) -> Iterator[tuple[str, Reading | None]]:
+    """Name the furthest step, alone and in context: "take a look" after a symptom debugs."""
+    name = f"furthest {main.step}" if main else NO_ASK
+    yield name, main
+    if main:
+        yield f"{name} {main.clause.mood}", main
+        yield f"{name} {'first' if main is readings[0] else 'later'}", main
+    if main and main.verb:  # A line of a pasted log may look like an order, but has no "the".
+        is_bare = main.tags.isdisjoint(("new", "old", "pronoun", "opener", "desire"))
+        yield f"{name} {'bare' if is_bare else 'marked'}", main
+    for other in readings:
+        if other is not main and other.step is not Step.NONE:
+            yield (
+                f"{name} with {'ask' if other in wanted else other.clause.mood} {other.step}",
+                other,
+            )
+        for sign in sorted(other.tags & _SIGNS):
+            yield f"{name} {'has' if other is main else 'with'} {sign}", other

@@ -47,7 +47,8 @@ def _slips(word: str) -> list[str]:
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _VERBS = _kinds(_DATA["verbs"])
 _NOUNS = _kinds(_DATA["nouns"])
-_TAGS = _tags(_DATA["tags"])
+_TAGS = _tags(_DATA["tags"] | _DATA["senses"])
+_SENSES = frozenset(_DATA["senses"])
 _ENTRIES = [*_VERBS, *_NOUNS, *_TAGS]
 _LEMMAS = {entry for entry in _ENTRIES if " " not in entry} | {verb.split()[0] for verb in _VERBS}
 _SPELLINGS = {
@@ -93,9 +94,11 @@ def _respelt(word: str) -> str:
 
 def _term(entry: str, ending: Ending = "") -> Term:
     tags = _TAGS.get(entry, frozenset())
-    if ending:  # "Needed" and "helps" ask for nothing, but "crashed" is still a symptom.
-        tags &= {"symptom", "cured", "vague", "way", "outdated"}
-    return Term(entry, ending, _VERBS.get(entry, ""), _NOUNS.get(entry, ""), tags)
+    if ending:
+        tags &= _SENSES
+    # "Outlining" is no outline, but "causing" does speak of a cause.
+    noun = _NOUNS.get(entry, "") if ending in ("", "s") or entry == "cause" else ""
+    return Term(entry, ending, _VERBS.get(entry, ""), noun, tags)
 
 
 def _guess(word: str) -> Term:
@@ -119,6 +122,11 @@ class Phrase(NamedTuple):
     lemmas: list[str]
     endings: list[Ending]  # An ending that is written must be there: "used to", not "use to".
     term: Term
+
+    @property
+    def inflects(self) -> bool:
+        """Whether endings may be added. "Looking into" is a verb, but "tries to" is no request."""
+        return self.term.tags.isdisjoint(("opener", "desire", "filler"))
 
 
 def _phrases() -> dict[tuple[str, str], list[Phrase]]:

@@ -1,6 +1,7 @@
 """What each clause asks for: its verb, read together with the verb's object."""
 
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from classifiers.rules.clauses import Clause, Mood, read_clauses
@@ -26,17 +27,15 @@ class Reading(NamedTuple):
     """A clause and the step that it names. Its mood says whether that step is wanted."""
 
     clause: Clause
-    step: Step
     verb: Word | None
     target: str  # The kind of the verb's object, or of a statement's subject.
     place: str  # The kind of document after "to", "in" or "from".
-    tags: frozenset[str]  # The tags and the kinds of noun of all its words.
+    tags: frozenset[str]  # The tags and the kinds of noun of its other words.
+    step: Step = Step.NONE
 
 
+_FAULTS = ("fault", "issue")
 _NEW_PLANS = ("new plan", "new design")
-_FAULTY = frozenset({"symptom", "cause", "fault", "issue"})
-_EDITING = ("make", "add", "edit", "change", "fix")
-_REMOVING = ("remove", "eliminate", "get rid of", "stop", "clean up", "clear", "kill", "prevent")
 _STEP_OF_VERB = {
     "plan": Step.PLAN,
     "fix": Step.FIX,
@@ -52,26 +51,26 @@ def read_request(text: str) -> list[Reading]:
     readings = []
     plan_in_view = False  # Whether "it" and "step 3" would be taken to mean a plan.
     for clause in read_clauses(text):
-        verb, rest = _verb_and_rest(clause)
-        words = clause.words
-        tags = frozenset([word.noun for word in words]).union(*[word.tags for word in words])
-        if "plan" in tags and names_a_new_plan(rest):
-            tags |= {"new plan"}
-        if plan_in_view:
-            tags |= {"plan in view"}
-        reading = Reading(clause, Step.NONE, verb, kind_of(rest), place_of(rest), tags)
-        if verb is None:
-            step = _step_without_verb(reading)
-        elif "new plan" in tags and verb.lemma != "implement" and brings_a_plan(rest):
-            step = Step.PLAN
-        elif verb.verb in ("study", "tell"):
-            step = _step_of_looking(reading, verb)
-        else:
-            step = _step_on_paper(reading, verb, plan_in_view) or _step_of_action(reading, verb)
-        readings.append(Reading(clause, step, *reading[2:]))
-        if step is Step.REVISE or not tags.isdisjoint(("plan", "part")):
+        reading = _parse(clause, plan_in_view=plan_in_view)
+        step = _step(reading)
+        readings.append(reading._replace(step=step))
+        if step is Step.REVISE or not reading.tags.isdisjoint(("plan", "part")):
             plan_in_view = step not in (Step.EXECUTE, Step.PLAN)
+        elif step in (Step.SYMPTOM, Step.DIAGNOSE):
+            plan_in_view = False
     return readings
+
+
+def _parse(clause: Clause, *, plan_in_view: bool) -> Reading:
+    verb, rest = _verb_and_rest(clause)
+    tags = {word.noun for word in rest}.union(*[word.tags for word in clause.lead + rest])
+    if plan_in_view:
+        tags.add("plan in view")
+    if "aux" in tags and _is_ongoing(rest):
+        tags.add("ongoing")
+    if ("plan" in tags or "issue" in tags) and names_a_new_plan(rest):
+        tags.add("new plan")
+    return Reading(clause, verb, kind_of(rest), place_of(rest) if verb else "", frozenset(tags))
 
 
 def _verb_and_rest(clause: Clause) -> tuple[Word | None, list[Word]]:
@@ -84,100 +83,141 @@ def _verb_and_rest(clause: Clause) -> tuple[Word | None, list[Word]]:
     return verb, rest
 
 
-def _seeks_a_cause(reading: Reading) -> bool:
-    return "cause" in reading.tags or ("why" in reading.tags and "rationale" not in reading.tags)
+def _is_ongoing(words: list[Word]) -> bool:
+    """Spot "is showing" and "keeps closing", which is how people describe a fault."""
+    return any(
+        "aux" in first.tags and (second.ending == "ing" or second.lemma.endswith("ing"))
+        for first, second in pairwise(words)
+    )
+
+
+def _step(reading: Reading) -> Step:
+    verb, mood = reading.verb, reading.clause.mood
+    if verb is None:
+        if mood is Mood.QUESTION:
+            return _step_of_question(reading)
+        return _step_of_wish(reading) if mood is Mood.WISH else _step_of_statement(reading)
+    if (
+        "new plan" in reading.tags
+        and verb.lemma != "implement"
+        and brings_a_plan(reading.clause.body)
+    ):
+        return Step.PLAN
+    if verb.verb in ("study", "tell"):
+        return _step_of_looking(reading, verb)
+    if _moves_into_a_plan(reading, verb):
+        return Step.REVISE
+    on_paper = None if "enacting" in verb.tags else _step_on_paper(reading, verb)
+    return on_paper or _step_of_action(reading, verb)
 
 
 def _step_of_looking(reading: Reading, verb: Word) -> Step:
-    drafts = verb.lemma in ("give me", "get me", "work out", "figure out", "lay out")
-    if reading.target == "new plan" or (drafts and reading.target.endswith("design")):
+    target = reading.target
+    if target == "new plan" or ("drafting" in verb.tags and target in ("design", "new design")):
         return Step.PLAN
-    if _seeks_a_cause(reading) or (reading.target in ("fault", "issue") and verb.lemma != "list"):
+    examines = verb.verb == "study" or verb.lemma == "explain"
+    if _seeks_a_cause(reading) or (examines and target in _FAULTS):
         return Step.DIAGNOSE
     return Step.STUDY if verb.verb == "study" else Step.ANSWER
 
 
-def _step_on_paper(reading: Reading, verb: Word, plan_in_view: bool) -> Step | None:
+def _seeks_a_cause(reading: Reading) -> bool:
+    return "cause" in reading.tags or ("why" in reading.tags and "rationale" not in reading.tags)
+
+
+def _moves_into_a_plan(reading: Reading, verb: Word) -> bool:
+    """Tell "work that into the plan" from "work on the plan"."""
+    if "moving" not in verb.tags or reading.place != "plan" or reading.target in ("plan", "part"):
+        return False
+    return "preposition" not in reading.clause.body[1].tags
+
+
+def _step_on_paper(reading: Reading, verb: Word) -> Step | None:
     """Return the step of a verb that writes or edits a plan or a report, and not code."""
     kind, target, place = verb.verb, reading.target, reading.place
-    if verb.lemma in ("work", "apply", "take", "push") and place == "plan" and target != "part":
-        return (
-            Step.REVISE if target != "plan" and "into" not in reading.clause.body[1].tags else None
-        )
-    if verb.lemma in ("make sure", "ensure") and target == "plan":
-        return Step.REVISE
-    if verb.lemma in ("implement", "execute", "apply", "use", "follow", "carry out", "ship", "try"):
-        return None
-    if target in _NEW_PLANS and kind != "fix":
+    if _writes_a_plan(reading, verb):
         return Step.PLAN
     if target == "report" and kind in ("make", "execute", "begin", "chore") and place != "plan":
         return Step.ANSWER
-    if kind == "make" and target in ("plan", "issue", "design", "part") and verb.lemma != "build":
-        return Step.REVISE if verb.lemma == "make" else Step.PLAN
-    if kind not in _EDITING or verb.lemma == "build":
-        return None
-    if place == "new plan":
-        return Step.PLAN
-    if _edits_a_plan(reading, verb, plan_in_view):
+    if verb.lemma in ("make sure", "ensure") and target == "plan":
         return Step.REVISE
-    return Step.ANSWER if place == "report" and kind in ("make", "add") else None
+    if kind in ("make", "add", "edit", "change", "fix") and _edits_a_plan(reading, verb):
+        return Step.REVISE
+    writes_up = "writing_up" in verb.tags and target in ("it", "") and place != "docs"
+    return Step.ANSWER if writes_up or (place == "report" and kind in ("make", "add")) else None
 
 
-def _edits_a_plan(reading: Reading, verb: Word, plan_in_view: bool) -> bool:
-    things = {reading.target, reading.place}
-    if reading.target == "plan" or (reading.place == "plan" and verb.verb != "fix"):
-        return True
-    if "issue" in things and verb.verb in ("add", "edit") and verb.lemma not in _REMOVING:
-        return True
-    if verb.lemma in ("revise", "amend", "replan", "re-plan", "rescope"):
-        return reading.target not in ("code", "docs")
-    if verb.verb not in ("add", "edit") and not plan_in_view:
+def _writes_a_plan(reading: Reading, verb: Word) -> bool:
+    target, place = reading.target, reading.place
+    if verb.verb == "fix" or (verb.lemma == "add" and place == "plan"):
         return False
-    is_implied = things & {"it", "piece"} or len(reading.clause.body) == 1
-    return "part" in things or (plan_in_view and bool(is_implied))
+    if target in _NEW_PLANS:
+        return True
+    if verb.verb == "make" and target in ("plan", "issue", "design", "part"):
+        return verb.lemma != "make"  # "Write the plan", but not "make the plan shorter".
+    if "writing_up" in verb.tags and any(w.lemma in ("wed", "step") for w in reading.clause.body):
+        return True  # "Write up how we'd do it"
+    if verb.lemma == "break" and place == "part":
+        return target in ("", "code") and "plan in view" not in reading.tags
+    return place == "new plan" and verb.verb in ("make", "add", "edit", "change")
+
+
+def _edits_a_plan(reading: Reading, verb: Word) -> bool:
+    things = {reading.target, reading.place}
+    edits_text = verb.verb in ("add", "edit")
+    if "plan" in things:  # "Fix the bugs in TODO.md" means the bugs that it lists.
+        return verb.verb != "fix" or reading.target not in (*_FAULTS, "piece", "part", "it")
+    if "replanning" in verb.tags:
+        return reading.target not in ("code", "docs")
+    if edits_text and ("part" in things or ("issue" in things and "removing" not in verb.tags)):
+        return True
+    if "plan in view" in reading.tags:
+        return bool(things & {"it", "piece", "part"}) or len(reading.clause.body) == 1
+    return verb.lemma == "update" and reading.target == "piece"
 
 
 def _step_of_action(reading: Reading, verb: Word) -> Step:
-    if reading.target in ("fault", "issue") and verb.lemma in _REMOVING:
+    target = reading.target
+    if target in _FAULTS and "removing" in verb.tags:
         return Step.FIX
     if verb.lemma in ("get", "make") and "cured" in reading.clause.body[-1].tags:
         return Step.FIX  # "Get the tests passing"
-    if verb.lemma == "build" and reading.target in ("it", "plan"):
-        return Step.EXECUTE
-    if verb.lemma in ("do", "work", "pick") and reading.target in ("", "code"):
-        return Step.CHANGE
+    if verb.lemma == "build" and target in ("it", "plan", "new plan"):
+        return Step.PLAN if target == "new plan" else Step.EXECUTE
+    if verb.lemma in ("do", "work", "pick", "apply") and target in ("", "code", "docs"):
+        return Step.CHANGE  # Too weak to mean that a plan is to be carried out.
     return _STEP_OF_VERB.get(verb.verb, Step.CHANGE)
 
 
-def _step_without_verb(reading: Reading) -> Step:
-    clause, tags = reading.clause, reading.tags
-    if clause.mood is Mood.QUESTION:
-        # "Can the header be sticky?" proposes a change.
-        proposes = any(word.lemma in ("can", "could") for word in clause.lead)
-        if proposes and not any("speaker" in word.tags for word in clause.lead):
-            return Step.REVISE if reading.target == "plan" else Step.CHANGE
-        return Step.DIAGNOSE if _seeks_a_cause(reading) else Step.ANSWER
-    if clause.mood is Mood.WISH:
-        return _step_of_wish(reading)
-    if reading.target in ("plan", "part") and tags & {"requirement", "outdated"}:
-        return Step.REVISE
-    if reading.target == "new plan" and len(clause.words) <= 2:
-        return Step.PLAN  # A heading: "New ticket:"
-    if "requirement" in tags and "symptom" not in tags:
-        return Step.CHANGE
-    return Step.SYMPTOM if tags & _FAULTY else Step.NONE
+def _step_of_question(reading: Reading) -> Step:
+    opens_with_can = any(word.lemma in ("can", "could") for word in reading.clause.lead)
+    if opens_with_can and "speaker" not in reading.tags:  # "Can the header be sticky?"
+        return Step.REVISE if reading.target == "plan" else Step.CHANGE
+    return Step.DIAGNOSE if _seeks_a_cause(reading) else Step.ANSWER
 
 
 def _step_of_wish(reading: Reading) -> Step:
-    first = reading.clause.body[0]
-    if reading.target in _NEW_PLANS or brings_a_plan(reading.clause.body):
+    body, target = reading.clause.body, reading.target
+    if target in _NEW_PLANS or brings_a_plan(body):
         return Step.PLAN
-    if reading.target == "plan":
-        return Step.REVISE
-    if reading.target == "report" or "inquiry" in first.tags:
+    if target == "plan":  # "I want the plan", or "I want the plan shorter".
+        return Step.PLAN if body[-1].noun == "plan" else Step.REVISE
+    if target == "report" or "inquiry" in body[0].tags:
         return Step.ANSWER
-    if reading.target == "cause":
+    if target == "cause":
         return Step.DIAGNOSE
-    if reading.target in ("fault", "issue") or "symptom" in reading.tags:
+    if target in _FAULTS or "symptom" in reading.tags:
         return Step.FIX
-    return Step.NONE if first.tags & {"opener", "filler", "preposition"} else Step.CHANGE
+    return Step.NONE if body[0].tags & {"opener", "filler", "preposition"} else Step.CHANGE
+
+
+def _step_of_statement(reading: Reading) -> Step:
+    target, tags = reading.target, reading.tags
+    if target in ("plan", "issue", "part") and tags & {"requirement", "outdated"}:
+        return Step.REVISE
+    is_heading = target == "new plan" and len(reading.clause.words) <= 2
+    if is_heading or {"purpose", "new plan"} <= tags:
+        return Step.PLAN  # "New ticket:", "with the aim of a plan"
+    if "requirement" in tags and not {"symptom", "mismatch"} <= tags:
+        return Step.CHANGE
+    return Step.SYMPTOM if tags & {"symptom", "cause", *_FAULTS} else Step.NONE

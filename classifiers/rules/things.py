@@ -3,33 +3,27 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from classifiers.rules.clauses import JOINTS
+from classifiers.rules.stretches import JOINTS
 from classifiers.rules.words import Word
 
 _LONGEST_PHRASE = 9
 _ENDS_A_PHRASE = JOINTS | {"preposition", "inquiry", "aux", "speaker", "you"}
 _STARTS_ANOTHER = frozenset({"old", "new", "filler"})
 _DOCUMENTS = ("plan", "new plan", "issue", "part", "piece", "report", "docs")
-# After these, a plan is where an instruction comes from: "the flag described in the plan".
-_CITING = ("that", "like", "based on", "according to", "per", "following", "using")
-_CITED = ("describe", "list", "outline", "specify", "mention", "define", "lay out", "propose")
 
 
 def kind_of(words: Sequence[Word]) -> str:
     """Name the kind of the noun phrase that `words` begin with, or return ""."""
     phrase = _first_phrase(words)
-    is_new = _is_new(phrase)
     kind = ""
-    for before, word in pairwise([None, *phrase]):
-        if "number" in word.tags and before and before.lemma in ("issue", "task"):
-            kind = "plan"
-        elif word.noun and not (kind == "plan" and _is_in_a_plan(word)):
+    for word in phrase:  # The last noun decides, except in "the plan's second phase".
+        if word.noun and not (kind == "plan" and _is_in_a_plan(word)):
             kind = word.noun
-        elif word is phrase[-1] and kind != "fault" and before and before.noun and _is_plain(word):
-            kind = "code"  # "The plan upsell" is no plan.
+    if len(phrase) > 1 and phrase[-1].is_unknown and phrase[-2].noun not in ("", "fault"):
+        return "code"  # "The plan upsell" is no plan.
     if not kind and len(phrase) == 1 and "pronoun" in phrase[0].tags:
         return "it"
-    if is_new and kind in ("plan", "issue", "design"):
+    if kind in ("plan", "issue", "design") and _is_new(phrase):
         return "new design" if kind == "design" else "new plan"
     return kind
 
@@ -40,10 +34,6 @@ def _is_new(phrase: Sequence[Word]) -> bool:
         return True
     is_plural = bool(phrase) and phrase[-1].ending == "s" and phrase[-1].noun == "plan"
     return is_plural and all(word.tags.isdisjoint(("old", "number")) for word in phrase)
-
-
-def _is_plain(word: Word) -> bool:
-    return not (word.tags or word.verb or word.noun or word.lemma.endswith(("s", "ed", "ing")))
 
 
 def _is_in_a_plan(word: Word) -> bool:
@@ -60,26 +50,25 @@ def _first_phrase(words: Sequence[Word]) -> list[Word]:
             continue  # "A clear, detailed plan"
         if not word.tags.isdisjoint(_ENDS_A_PHRASE):
             break
-        if has_noun and (
-            word.ending in ("ed", "ing") and not word.noun or word.tags & _STARTS_ANOTHER
-        ):
+        if has_noun and (word.ending in ("ed", "ing") or word.tags & _STARTS_ANOTHER):
             break
         phrase.append(word)
         has_noun = has_noun or bool(word.noun)
-        if (
-            "path" in word.tags
-            or word.lemma in ("it", "them")
-            or word.lemma.endswith((" of", " for"))
-        ):
+        if _ends_its_phrase(word):
             break
     return phrase
+
+
+def _ends_its_phrase(word: Word) -> bool:
+    has_preposition = word.lemma.endswith((" of", " for"))  # "List of"
+    return has_preposition or "path" in word.tags or word.lemma in ("it", "them")
 
 
 def place_of(words: Sequence[Word]) -> str:
     """Name the kind of document that something goes into or comes out of, or return ""."""
     found = ""
     for at, word in enumerate(words):
-        if (at > 1 and word.lemma in _CITING) or (word.ending == "ed" and word.lemma in _CITED):
+        if (at > 1 and "citing" in word.tags) or (word.ending == "ed" and "cited" in word.tags):
             break
         if "into" in word.tags:
             kind = kind_of(words[at + 1 : at + 1 + _LONGEST_PHRASE])

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from classifiers.base.text import one_line, slugify
 from classifiers.classification import MAX_TOPICS, Topic
-from classifiers.rules.clauses import JOINTS, Clause, Mood
+from classifiers.rules.clauses import ASKING, Clause
 from classifiers.rules.steps import Reading, Step, read_request
+from classifiers.rules.stretches import JOINTS
 from classifiers.rules.words import Word
 
 _MAX_WORDS = 4
@@ -72,13 +73,12 @@ def _subjects(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
             found = True
             yield from (_Subject(name, reading.clause.quote(text)) for name in names)
     if not found:
-        names = (name for r in readings for name in _names(text, r.clause, listed=False))
-        yield _Subject(next(names, None) or one_line(text, 50) or "request", text)
+        mentioned = (name for r in readings for name in _names(text, r.clause, listed=False))
+        yield _Subject(next(mentioned, None) or one_line(text, 50) or "request", text)
 
 
 def _sets_work(reading: Reading) -> bool:
-    is_asked = reading.clause.mood in (Mood.ORDER, Mood.WISH, Mood.QUESTION)
-    return is_asked and reading.step not in (Step.NONE, Step.CHORE)
+    return reading.clause.mood in ASKING and reading.step not in (Step.NONE, Step.CHORE)
 
 
 def _names(text: str, clause: Clause, *, listed: bool) -> list[str]:
@@ -101,7 +101,7 @@ def _names(text: str, clause: Clause, *, listed: bool) -> list[str]:
 def _is_content(word: Word, text: str, *, follows_content: bool) -> bool:
     if "path" in word.tags:
         return bool(_name_in_path(text[word.start : word.end]))
-    if "number" in word.tags or "symptom" in word.tags and not word.noun:
+    if "number" in word.tags or ("symptom" in word.tags and not word.noun):
         return follows_content  # "OAuth 2.0", "export crashes"
     if "opaque" in word.tags:
         return word.end - word.start <= _MAX_SLUG

@@ -18,6 +18,14 @@ class Word(NamedTuple):
     noun: str
     tags: frozenset[str]
 
+    @property
+    def is_unknown(self) -> bool:
+        """Whether this is a word that the lexicon lacks, with no ending to hint at its part."""
+        is_listed = self.verb or self.noun or self.tags
+        return (
+            not is_listed and self.lemma.isalpha() and not self.lemma.endswith(("s", "ed", "ing"))
+        )
+
 
 # Every repeat that can fail is bounded, which keeps the search linear.
 _TOKEN = re.compile(
@@ -25,7 +33,9 @@ _TOKEN = re.compile(
       (?P<word> [@~./#$-]{0,3} \w+ (?: (?: [-./'’@#] | :// | /\. ) \w+ )* (?: / | \(\) )? | [&+] )
     | (?P<quote> ```(?s:.*?)(?:```|\Z) | `[^`\n]{1,300}` | ["“][^"”\n]{1,400}["”]
                | ['‘][^'’\n]{1,80}['’](?!\w) )
-    | (?P<mark> [.!?;:](?!\w) | [.!?:](?=[A-Z]) | [,\n()—–。？！，] | (?<=\s)[-*]{1,2}(?=\s) )
+    | (?P<mark> [.!?;:](?!\w) | [.!?:](?=[A-Z]) | [,()—–。？！，] | (?<=\s)[-*]{1,2}(?=\s)
+              # A line break ends a sentence, unless a long line was only wrapped.
+              | \n (?: (?![ ]{0,8}[a-z]) | (?<![^\n]{60}\n) ) )
     """,
     re.VERBOSE,
 )
@@ -42,8 +52,8 @@ _PATH_KINDS = {
     "code": r"\.(?!mdc?$|txt$|log$|org$|rst$|out$)[a-z]{1,5}$|(?:commands|agents)/",
     "report": r"(?:reports?|research|summaries|debug)/|^@?(?:analysis|report|review|findings)\.md",
     "log": r"(?<![a-z])(?:logs?|output|out|errors?)(?![a-z])",
-    "plan": r"plan|(?<![a-z])(?:specs?|todos?|backlog|roadmap|progress|status|prd|rfcs?|adrs?"
-    r"|tickets?|issues?|tasks?|design|stor(?:y|ies)|phase|proposals?|milestones?)(?![a-z])",
+    "plan": r"(?<![a-z])(?:plan|planning|spec|todo|backlog|roadmap|progress|status|prd|rfc|adr"
+    r"|ticket|issue|task|design|story|stories|phase|proposal|milestone)s?\d*(?![a-z])",
     "docs": r"\.(?:mdc?|rst)$|docs?/|readme",
 }
 _MARKS = {",": "comma", "，": "comma", "(": "comma", ")": "comma", "?": "query", "？": "query"}
@@ -70,7 +80,7 @@ def _term(kind: str, typed: str) -> Term:
     if kind == "quote":
         return _quotation(typed)
     plain = re.sub("['’]", "", typed.lower())
-    term = look_up(plain)
+    term = Term(plain) if typed.lower() == "id" else look_up(plain)  # Not "I'd".
     if term.tags or term.verb or term.noun:
         return term._replace(tags=term.tags | {"capital"}) if typed.istitle() else term
     if _ERROR.search(typed):
@@ -95,13 +105,13 @@ def _quotation(typed: str) -> Term:
 
 def _path(path: str) -> Term:
     kind = next((kind for kind, sign in _PATH_KINDS.items() if re.search(sign, path)), "code")
-    if kind == "plan" and re.fullmatch(r"/[\w-]+", path):  # A slash command, such as /plan.
+    if kind == "plan" and re.fullmatch(r"/[\w-]+|[^\d]*/", path):  # A slash command or a folder.
         kind = "code"
     return Term(f"<{kind} path>", noun=kind, tags=_OPAQUE | {"path"})
 
 
 def _join_phrases(words: list[Word]) -> list[Word]:
-    joined = []
+    joined: list[Word] = []
     at = 0
     while at < len(words):
         word, length = words[at], 1
@@ -112,6 +122,8 @@ def _join_phrases(words: list[Word]) -> list[Word]:
             word = _as_phrase(word, phrase, word.end)
         if word.noun == "code" and joined and _qualifies(joined[-1], word):
             joined[-1] = joined[-1]._replace(noun="code")
+        elif "number" in word.tags and joined and joined[-1].lemma in ("issue", "task"):
+            joined[-1] = joined[-1]._replace(noun="plan")
         joined.append(word)
         at += length
     return joined
@@ -129,7 +141,8 @@ def _phrase_at(words: list[Word], at: int) -> Phrase | None:
     for phrase in PHRASES.get((words[at].lemma, words[at + 1].lemma), ()):
         found = words[at : at + len(phrase.lemmas)]
         if [word.lemma for word in found] == phrase.lemmas and all(
-            ending in ("", word.ending) for word, ending in zip(found, phrase.endings, strict=True)
+            word.ending == ending or (phrase.inflects and not ending)
+            for word, ending in zip(found, phrase.endings, strict=True)
         ):
             return phrase
     return None
