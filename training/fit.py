@@ -26,8 +26,6 @@ class Settings(NamedTuple):
     penalty: float = 4.0
     word_penalty: float = 16.0  # A bare word is more often a coincidence than a parsed cue is.
     min_examples: int = 3
-    # Real requests are harder than these, so the fitted weights are scaled down.
-    caution: float = 0.65
 
 
 SETTINGS = Settings()
@@ -74,10 +72,7 @@ def fit(examples: Sequence[Example], settings: Settings = SETTINGS) -> Weights:
                     for weight, error in zip(weights[cue], errors, strict=True)
                 ]
     # Adding 0.0 turns -0.0 into 0.0.
-    return {
-        cue: [round(weight * settings.caution, 2) + 0.0 for weight in row]
-        for cue, row in weights.items()
-    }
+    return {cue: [round(weight, 2) + 0.0 for weight in row] for cue, row in weights.items()}
 
 
 def seal(examples: Sequence[Example], weights: Weights) -> str:

@@ -67,7 +67,7 @@ def furthest(readings: Sequence[Reading], asks: Sequence[Reading]) -> Reading | 
 
 def _goes_beyond(ask: Reading, paper: Reading) -> bool:
     """Tell work that is ordered along with a plan from work that the plan is only to describe."""
-    if ask.clause.body[0].start < paper.clause.body[0].start:
+    if ask.clause.end < paper.clause.end:
         is_work = ask.step in (Step.EXECUTE, Step.FIX) and paper.step is Step.REVISE
         return is_work and ask.clause.mood is Mood.ORDER
     if len(paper.clause.body) == 1 and "and" in ask.tags and ask.step is Step.CHANGE:

@@ -2,24 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 from classifiers.base.text import one_line
 from classifiers.classification import Alternative, Classification
+from classifiers.rules.clauses import Mood
 from classifiers.rules.cues import NO_ASK, Cues, find_cues
 from classifiers.rules.model import fitted_weights, probabilities
-from classifiers.rules.steps import Reading, Step, read_request
+from classifiers.rules.steps import Reading, read_request
 from classifiers.rules.topics import topics_in
+from classifiers.rules.words import Word
 from classifiers.scope import CLASSIFIABLE, Scope
 
-_CERTAINTY = 0.99  # Rules are never more sure than this.
-_GUESS = 0.5  # Nor than this, where they found nothing to go on.
+_SUREST = 0.99
+_SUREST_GUESS = 0.6
+# With nothing to go on, the scope that changes nothing does the least harm.
+_BLIND_GUESS = [0.4 if scope is Scope.RESEARCH_ONLY else 0.15 for scope in CLASSIFIABLE]
+# Each clause adds cues, and also a chance of having been misread. Without this correction, long
+# requests come out the surest and are the most often wrong.
+_DOUBT_FROM_LENGTH = 0.3
 _GRAMMAR = frozenset({"old", "and", "aux", "inquiry", "preposition", "opener", "pronoun", "if"})
 _MEANINGS = {
-    Scope.RESEARCH_ONLY: "an answer, with nothing changed",
-    Scope.RESEARCH_AND_PLAN: "a new plan, with no code changed yet",
-    Scope.RESEARCH_AND_REVISE: "an update to a plan that exists",
-    Scope.FULL_IMPLEMENTATION: "a change to the project",
-    Scope.DEBUG_ONLY: "a fault to track down",
+    Scope.RESEARCH_ONLY: "asks for an answer, with nothing changed",
+    Scope.RESEARCH_AND_PLAN: "asks for a new plan, with no code changed yet",
+    Scope.RESEARCH_AND_REVISE: "asks for an update to a plan that exists",
+    Scope.FULL_IMPLEMENTATION: "asks for a change to the project",
+    Scope.DEBUG_ONLY: "points to a fault to track down",
 }
 
 
@@ -27,17 +35,28 @@ def classify_by_rules(text: str) -> Classification:
     """Choose the workflow that `text` asks for."""
     readings = read_request(text)
     cues = find_cues(readings)
-    chances = probabilities(cues, fitted_weights())
-    doubt = _doubt(readings, cues)
-    chances = _flatten(chances, _GUESS if doubt else _CERTAINTY)
+    words = [word for reading in readings for word in reading.clause.words]
+    is_foreign = _is_foreign(words)
+    is_guess = is_foreign or NO_ASK in cues
+    if NO_ASK in cues and (is_foreign or not any(map(_is_about_software, words))):
+        chances = _BLIND_GUESS
+    else:
+        temperature = len(readings) ** _DOUBT_FROM_LENGTH
+        chances = probabilities(cues, fitted_weights(), temperature=temperature)
+    chances = _flatten(chances, _SUREST_GUESS if is_guess else _SUREST)
     (scope, confidence), *others = sorted(
         zip(CLASSIFIABLE, chances, strict=True), key=lambda pair: -pair[1]
     )
+    if is_guess:
+        cause = "does not read as English" if is_foreign else "has no clear ask"
+        reasoning = f'"{one_line(text, 60)}" {cause}, so this is a guess.'
+    else:
+        reasoning = f'"{_deciding_words(text, readings, cues, scope)}" {_MEANINGS[scope]}.'
     topics = topics_in(text, readings)
     return Classification(
         workflow_type=scope,
         confidence=round(confidence, 2),
-        reasoning=_explain(text, scope, cues, doubt),
+        reasoning=reasoning,
         research_complexity=len(topics),
         research_topics=topics,
         alternatives=tuple(Alternative(other, round(chance, 2)) for other, chance in others[:2]),
@@ -45,23 +64,14 @@ def classify_by_rules(text: str) -> Classification:
     )
 
 
-def _doubt(readings: Sequence[Reading], cues: Cues) -> str:
-    """Say why the model's own confidence cannot be trusted here, if it cannot."""
-    if _is_foreign(readings):
-        return "does not read as English"
-    if NO_ASK in cues and not any("mismatch" in reading.tags for reading in readings):
-        return "asks for nothing that the rules recognise"
-    return ""
+def _is_foreign(words: Sequence[Word]) -> bool:
+    # A script without spaces makes a whole phrase one word, so a long one counts as several.
+    foreign = sum(1 + (word.end - word.start) // 6 for word in words if "foreign" in word.tags)
+    return foreign > 0 and foreign >= sum(bool(word.verb or word.tags & _GRAMMAR) for word in words)
 
 
-def _is_foreign(readings: Sequence[Reading]) -> bool:
-    if not any("foreign" in reading.tags for reading in readings):
-        return False
-    words = [word for reading in readings for word in reading.clause.words]
-    # Scripts without spaces make a whole phrase one word, so go by length.
-    foreign = sum(word.end - word.start for word in words if "foreign" in word.tags)
-    english = sum(word.end - word.start for word in words if word.tags & _GRAMMAR)
-    return foreign >= english
+def _is_about_software(word: Word) -> bool:
+    return bool(word.verb or word.noun or word.tags & {"mismatch", "opaque"})
 
 
 def _flatten(chances: Sequence[float], ceiling: float) -> list[float]:
@@ -71,21 +81,14 @@ def _flatten(chances: Sequence[float], ceiling: float) -> list[float]:
     return [even + kept * (chance - even) for chance in chances]
 
 
-def _explain(text: str, scope: Scope, cues: Cues, doubt: str) -> str:
-    deciding = None if doubt else _deciding_clause(scope, cues)
-    if deciding is None:
-        cause = doubt or "has no clause that decides"
-        return f'"{one_line(text, 60)}" {cause}, so this is a guess.'
-    quote = one_line(deciding.clause.quote(text), 90)
-    verb = "points to" if scope is Scope.DEBUG_ONLY or deciding.step is Step.NONE else "asks for"
-    return f'"{quote}" {verb} {_MEANINGS[scope]}.'
-
-
-def _deciding_clause(scope: Scope, cues: Cues) -> Reading | None:
-    """Return the clause whose cues weigh most for `scope`."""
+def _deciding_words(text: str, readings: Sequence[Reading], cues: Cues, scope: Scope) -> str:
+    """Quote the clause whose cues weigh most for `scope`, with any that complete it."""
     weights, column = fitted_weights(), CLASSIFIABLE.index(scope)
     support: dict[Reading, float] = defaultdict(float)
     for cue, reading in cues.items():
         if reading and cue in weights:
             support[reading] += weights[cue][column]
-    return max(support, key=support.__getitem__, default=None)
+    deciding = max(readings, key=support.__getitem__)
+    later = (reading.clause for reading in readings[readings.index(deciding) + 1 :])
+    *_, last = deciding.clause, *takewhile(lambda clause: clause.mood is Mood.SUBJECT, later)
+    return one_line(text[deciding.clause.start : last.end], 90)

@@ -39,10 +39,14 @@ class Clause:
     def words(self) -> list[Word]:
         return self.lead + self.body
 
-    def quote(self, text: str) -> str:
-        """Return the clause as it was typed, without the joint that ties it to the one before."""
-        first = next((word for word in self.lead if word.tags.isdisjoint(JOINTS)), self.body[0])
-        return text[first.start : self.body[-1].end]
+    @property
+    def start(self) -> int:
+        """Where the clause starts in the request, after the joint that ties it to the last."""
+        return next((w for w in self.lead if w.tags.isdisjoint(JOINTS)), self.body[0]).start
+
+    @property
+    def end(self) -> int:
+        return self.body[-1].end
 
 
 def read_clauses(text: str) -> list[Clause]:

@@ -18,11 +18,16 @@ def fitted_weights() -> Weights:
     return weights
 
 
-def probabilities(cues: Iterable[str], weights: Weights) -> list[float]:
-    """Return each scope's probability. At least one of the cues must have weights."""
+def probabilities(
+    cues: Iterable[str], weights: Weights, *, temperature: float = 1.0
+) -> list[float]:
+    """Return each scope's probability. A higher temperature makes them more even.
+
+    At least one of the cues must have weights.
+    """
     rows = [weights[cue] for cue in cues if cue in weights]
     scores = [sum(column) for column in zip(*rows, strict=True)]
     highest = max(scores)
-    odds = [math.exp(score - highest) for score in scores]
+    odds = [math.exp((score - highest) / temperature) for score in scores]
     total = sum(odds)
     return [odd / total for odd in odds]

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from classifiers.base.text import one_line, slugify
@@ -14,7 +15,9 @@ from classifiers.rules.words import Word
 
 _MAX_WORDS = 4
 _MAX_SLUG = 40
-_MAX_CLAUSES = 40  # A request has named its subjects long before this.
+# A request has named its subjects within this many clauses, and a clause within this many words.
+_MAX_CLAUSES = 40
+_MAX_CLAUSE = 40
 _NO_SUBJECT = JOINTS.union(
     (
         "filler",
@@ -71,7 +74,8 @@ def _subjects(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
         names = _names(text, reading.clause, listed=reading.verb is not None)
         if names and (not found or " " in names[0] or reading.step is Step.STUDY):
             found = True
-            yield from (_Subject(name, reading.clause.quote(text)) for name in names)
+            clause = text[reading.clause.start : reading.clause.end]
+            yield from (_Subject(name, clause) for name in names)
     if not found:
         mentioned = (name for r in readings for name in _names(text, r.clause, listed=False))
         yield _Subject(next(mentioned, None) or one_line(text, 50) or "request", text)
@@ -85,27 +89,43 @@ def _names(text: str, clause: Clause, *, listed: bool) -> list[str]:
     """Name a clause's first noun phrase and, if `listed`, the others in "A, B and C"."""
     phrases: list[list[Word]] = []
     gap: list[Word] = []
-    for word in clause.body[clause.acts : 40]:
-        if not _is_content(word, text, follows_content=bool(phrases and not gap)):
+    words = clause.body[1:_MAX_CLAUSE] if clause.acts else clause.body[:_MAX_CLAUSE]
+    for word, after in zip_longest(words, words[1:]):
+        if _is_paper(word, after) or not _is_content(word, text, joins=bool(phrases and not gap)):
             gap.append(word)
         elif phrases and not gap and "path" not in word.tags | phrases[-1][-1].tags:
             phrases[-1].append(word)
         elif not phrases or (listed and _continues_a_list(gap)):
             phrases.append([word])
             gap = []
+        elif len(phrases[-1]) == 1 and _is_link(phrases[-1][0], gap, word):
+            phrases[-1] += [*gap, word]
+            gap = []
         else:
             break
     return [_name(phrase[:_MAX_WORDS], text) for phrase in phrases]
 
 
-def _is_content(word: Word, text: str, *, follows_content: bool) -> bool:
+def _is_content(word: Word, text: str, *, joins: bool) -> bool:
     if "path" in word.tags:
         return bool(_name_in_path(text[word.start : word.end]))
     if "number" in word.tags or ("symptom" in word.tags and not word.noun):
-        return follows_content  # "OAuth 2.0", "export crashes"
+        return joins  # "OAuth 2.0", "export crashes"
     if "opaque" in word.tags:
         return word.end - word.start <= _MAX_SLUG
-    return word.tags.isdisjoint(_NO_SUBJECT) and word.noun not in _PAPER and word.verb != "fix"
+    return word.tags.isdisjoint(_NO_SUBJECT) and word.lemma != "fix"
+
+
+def _is_paper(word: Word, after: Word | None) -> bool:
+    """Spot the "plan" in "migration plan", which is the form of the work and not its subject."""
+    qualifies = after is not None and not (after.tags or after.ending or after.noun in _PAPER)
+    return word.noun in _PAPER and "path" not in word.tags and not qualifies
+
+
+def _is_link(first: Word, gap: Sequence[Word], second: Word) -> bool:
+    """Spot the "in the" that makes one subject of "crash in the export"."""
+    is_short = 0 < len(gap) <= 2 and all(word.tags & {"preposition", "old"} for word in gap)
+    return is_short and "preposition" in gap[0].tags and "path" not in first.tags | second.tags
 
 
 def _continues_a_list(gap: Sequence[Word]) -> bool:

@@ -66,7 +66,7 @@ def read_words(text: str) -> list[Word]:
     start, end = wrapped.span(1) if wrapped else (0, len(text))
     return _join_phrases(
         [
-            Word(*token.span(), *_term(token.lastgroup, token[0][:500]))
+            Word(token.start(), token.end(), *_term(token.lastgroup, token[0][:500]))
             for token in _TOKEN.finditer(text, start, end)
         ]
     )
