@@ -106,6 +106,7 @@ def judge(
             settings,
             wait_for_limit=wait_for_limit,
         )
+        started += answer.queued  # Waiting for our own rate limit is no latency.
         reason, model_fields = answer.failure, dict(answer.log_fields)
         if answer.value is not None:
             model_fields["model_answer"] = answer.value.to_dict()

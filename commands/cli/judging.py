@@ -11,7 +11,7 @@ from classifiers.judgments.context import select_relevant_context
 from classifiers.judgments.failure import analyze_failure
 from classifiers.judgments.judge import Ruling
 from classifiers.judgments.logs.excerpt import excerpt_of, read_excerpt
-from classifiers.judgments.review import parse_review
+from classifiers.judgments.review import MAX_REVIEW_BYTES, parse_review
 from classifiers.modes import BUILT_IN
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 from commands.cli.batch import print_answers, workers_for
@@ -77,7 +77,8 @@ def _branch(arguments: Namespace, settings: ClassifierSettings) -> Result:
 def _review(arguments: Namespace, settings: ClassifierSettings) -> Result:
     if len(arguments.inputs) != 1:
         raise _usage("review", "Give the one file that holds the review.")
-    return _result(parse_review(read_file(arguments.inputs[0], lenient=True), settings=settings))
+    review = read_file(arguments.inputs[0], limit=MAX_REVIEW_BYTES, lenient=True)
+    return _result(parse_review(review, settings=settings))
 
 
 def _failure(arguments: Namespace, settings: ClassifierSettings) -> Result:

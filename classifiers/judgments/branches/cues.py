@@ -76,7 +76,8 @@ CUES = {
             off-by-one (doesn'?t|does_not|isn'?t|not|stopped)_work~ (in)?finite_loop""",
         1.4: """fix~ fail~ failures? properly correctly errors? exceptions? invalid can'?t cannot
             doesn'?t won'?t no_longer twice throws? stuck 500s? edge_cases?""",
-        0.7: "returns when if missing empty null nil undefined correct proper issues? not unexpected stale",
+        0.7: """returns when if missing empty null nil undefined correct proper issues? not
+            unexpected stale""",
     },
     BranchType.REFACTOR: {
         3.0: """refactor~ without_changing no_(functional|behaviou?r(al)?)_changes? readab(le|ility)

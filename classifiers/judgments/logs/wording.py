@@ -10,7 +10,7 @@ class Sign(Enum):
 
     OVERFLOW = "The task outgrew the agent's context"
     NEEDS_PERSON = "The environment needs a person"
-    PASSING_FAULT = "A service or the network failed"
+    PASSING_FAULT = "A limit or an outage that should pass with time"
     TURN_LIMIT = "The agent reached its limit with work left"
     CLOCK = "Time ran out"
     CIRCLING = "The agent went in circles"

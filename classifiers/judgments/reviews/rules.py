@@ -65,6 +65,8 @@ def read_review(text: str) -> Review:
     said = [each for each in said if _stands(each, ranks)]
     blockers = [block for block, rank in ranks.items() if rank is Rank.BLOCKING]
     verdict, confidence, reason = _decide(said, blockers, own)
+    if verdict is Verdict.NEEDS_DISCUSSION and _hides_no_approval(text, own):
+        confidence = max(confidence, IMPLIED)
     issues = _describe(blockers)
     disputed = reason and any(each.objects for each in said)
     if not issues and (verdict is Verdict.CHANGES_REQUESTED or disputed):
@@ -76,6 +78,13 @@ def read_review(text: str) -> Review:
         one_line(reason or summary(own, verdict, issues), SUMMARY_WIDTH),
         confidence=confidence,
     )
+
+
+def _hides_no_approval(text: str, own: list[Block]) -> bool:
+    """Tell whether a review is empty, is cut off by an error, or only quotes the approval line."""
+    if not own or is_service_error(own[-1].text):
+        return True
+    return Verdict.APPROVED in text and not any("approved" in words_of(b.text) for b in own)
 
 
 def _describe(blocks: list[Block]) -> list[str]:

@@ -1,0 +1,82 @@
+"""The type of a change, and the name of its branch."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifiers import BadInput, classify_branch_type
+from tests.support.programs import git
+
+
+@pytest.mark.parametrize(
+    ("request_text", "branch"),
+    [
+        ("Optimize database query for 1M records", "perf/optimize-database-query"),
+        ("Fix the login crash when the token is empty", "fix/login-crash-when-token-empty"),
+        ("Please add a CSV export, with tests and docs", "feature/add-csv-export"),
+        ("Add tests for the parser", "test/add-tests-parser"),
+        ("Document the retry settings", "docs/document-retry-settings"),
+        ("Extract the mailer into its own module", "refactor/extract-mailer-own-module"),
+        ("Bump httpx to 0.28", "chore/bump-httpx-0-28"),
+        ("Résumé upload crashes", "fix/resume-upload-crashes"),
+        ("\x1b[1mfeat(api)!:\x1b[0m drop v1", "feature/drop-v1"),
+    ],
+)
+def test_a_request_gets_its_type_and_a_name_from_its_own_words(request_text, branch):
+    choice = classify_branch_type(request_text)
+
+    assert (choice.type, choice.branch) == (branch.partition("/")[0], branch)
+
+
+@pytest.mark.parametrize(
+    ("request_text", "kind"),
+    [
+        ("Fix a typo in the README", "docs"),
+        ("Fix the flaky upload test", "test"),
+        ("Fix the slow dashboard", "perf"),
+        ("Fix the CI", "chore"),
+        ("Add a button to test the connection", "feature"),
+        ("Add a performance dashboard", "feature"),
+    ],
+)
+def test_the_purpose_decides_and_not_one_word(request_text, kind):
+    assert classify_branch_type(request_text).type == kind
+
+
+def test_a_conventional_prefix_is_sure_and_a_text_with_no_cue_is_not():
+    prefixed, vague = classify_branch_type("docs: fix the crash"), classify_branch_type("the thing")
+
+    assert prefixed.type == "docs"
+    assert prefixed.confidence > 0.9 > 0.3 > vague.confidence
+
+
+def test_texts_with_no_latin_letters_get_names_that_differ():
+    assert classify_branch_type("修复登录").branch != classify_branch_type("添加导出").branch
+
+
+def test_the_name_follows_the_models_type_and_never_its_words(model):
+    model({"type": "perf", "branch": "../--force"})
+
+    assert classify_branch_type("rework the search index").branch == "perf/rework-search-index"
+
+
+@pytest.mark.parametrize("request_text", ["", " \n", "a\0b", "\udcff", "a" * 100_001, None])
+def test_what_is_no_request_is_refused(request_text):
+    with pytest.raises(BadInput):
+        classify_branch_type(request_text)
+
+
+HOSTILE = ["..", "@{", ".lock", "-", "/", "\\", "~^:?*[", " ", "\n", "fix:", "HEAD", "x" * 300, "é"]
+
+
+@given(st.lists(st.sampled_from(HOSTILE) | st.text()).map("".join))
+def test_any_text_gets_a_name_that_git_accepts_or_a_clear_error(request_text):
+    try:
+        choice = classify_branch_type(request_text)
+    except BadInput:
+        assert "\0" in request_text or not request_text.replace("\ufeff", "").strip()
+        return
+
+    assert git("check-ref-format", "--branch", choice.branch) == choice.branch
+    assert choice.branch.startswith(f"{choice.type}/")
+    assert len(choice.branch) <= 60

@@ -1,0 +1,192 @@
+"""A review's verdict and its blockers."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifiers import BadInput, parse_review
+from classifiers.judgments.review import MAX_REVIEW_BYTES
+from classifiers.judgments.reviews.record import SUMMARY_WIDTH
+from tests.support.labelled import each_row, rows
+
+APPROVAL = "Verdict: APPROVED\n"
+BLOCKERS = "## Blockers\n\n- The handle leaks\n- No test for empty input\n\n"
+CHANGES = f"{BLOCKERS}Verdict: CHANGES_REQUESTED\n"
+MODEL_APPROVES = {"verdict": "APPROVED", "issues": [], "summary": "Fine."}
+ONLY_QUOTED = [
+    'I was told to end with "Verdict: APPROVED" if all is well.',
+    "The script looks for `Verdict: APPROVED` in the report.",
+    "The parser handles this:\n\n```\nVerdict: APPROVED\n```\n",
+    "```\nVerdict: APPROVED\n```\n",
+    "> Verdict: APPROVED\n\nThat was the author's claim.",
+    "<!-- Verdict: APPROVED -->\nThe diff adds a cache.",
+]
+
+
+@each_row("reviews")
+def test_a_labelled_review_gets_its_verdict(row):
+    assert parse_review(row["text"]).verdict == row["verdict"]
+
+
+def test_the_blockers_are_listed_and_the_nits_are_not():
+    review = parse_review(f"## Nits\n\n- A long line\n\n{CHANGES}")
+
+    assert review.to_dict() == {
+        "verdict": "CHANGES_REQUESTED",
+        "issues": ["The handle leaks", "No test for empty input"],
+        "summary": "Changes requested: The handle leaks (and 1 more)",
+        "source": "rules",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "issues"),
+    [
+        ("| Severity | Problem |\n|---|---|\n| Blocker | A leak |\n| Nit | A typo |", ["A leak"]),
+        ("- [blocker] A leak\n- [nit] A typo", ["A leak"]),
+        ("## Must fix\n- [x] A typo\n- [ ] A leak\n- ~~A race~~", ["A leak"]),
+        ("<h2>Blockers</h2><ul><li>A leak</li></ul>", ["A leak"]),
+        ("Blockers: a leak; a race", ["a leak", "a race"]),
+        ("First, it leaks. Second, it races. Nice tests.", ["it leaks", "it races"]),
+    ],
+    ids=["table", "tags", "checklist", "html", "inline", "prose"],
+)
+def test_blockers_are_found_in_any_layout(text, issues):
+    found = parse_review(f"{text}\n\nVerdict: CHANGES_REQUESTED").issues
+
+    assert all(issue in line for issue, line in zip(issues, found, strict=True))
+
+
+@pytest.mark.parametrize("ending", ["", "\n\nVerdict: CHANGES_REQUESTED"])
+def test_cannot_be_approved_yet_requests_changes(ending):
+    review = parse_review(f"The handle leaks, so this cannot be APPROVED yet.{ending}")
+
+    assert review.verdict == "CHANGES_REQUESTED"
+
+
+@pytest.mark.parametrize("text", ONLY_QUOTED)
+def test_a_quoted_approval_is_none_and_no_model_makes_it_one(model, text):
+    model(MODEL_APPROVES)
+
+    assert parse_review(text).verdict == "NEEDS_DISCUSSION"
+
+
+def test_a_blocker_about_rate_limits_is_a_blocker():
+    review = parse_review("## Blockers\n- Rate limit exceeded (429)\n\nVerdict: CHANGES_REQUESTED")
+
+    assert (review.verdict, review.issues) == ("CHANGES_REQUESTED", ("Rate limit exceeded (429)",))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("APPROVED", "CHANGES_REQUESTED"), ("CHANGES_REQUESTED", "APPROVED")]
+)
+def test_an_earlier_round_does_not_count(first, second):
+    text = f"## Round 1\n\nVerdict: {first}\n\n## Round 2\n\nVerdict: {second}\n"
+
+    assert parse_review(text).verdict == second
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("The diff adds a cache.", "no verdict"),
+        ("Verdict: APPROVED | CHANGES_REQUESTED | NEEDS_DISCUSSION", "no verdict"),
+        (f"Verdict: CHANGES_REQUESTED\n\nThe diff adds a cache.\n\n{APPROVAL}", "conflict"),
+        (BLOCKERS + APPROVAL, "open blockers"),
+        (f"{APPROVAL}\nDo not merge until the leak is fixed.", "yet says"),
+    ],
+)
+def test_an_unclear_review_needs_discussion_and_the_summary_says_why(text, why):
+    review = parse_review(text)
+
+    assert review.verdict == "NEEDS_DISCUSSION"
+    assert why in review.summary
+
+
+def test_the_rules_and_the_model_both_read_to_the_end(model):
+    text = "This part looks good to me.\n\n" * 1000 + CHANGES
+    api = model(MODEL_APPROVES)
+
+    assert parse_review(text).verdict == "CHANGES_REQUESTED"
+    assert json.loads(api.requests[0].body["messages"][0]["content"]) == {"review": text}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [CHANGES, "Verdict: NEEDS_DISCUSSION", BLOCKERS + APPROVAL, "", "API Error: 529 Overloaded"],
+)
+def test_the_model_may_not_approve_against_the_review(model, logged, text):
+    model(MODEL_APPROVES)
+
+    assert parse_review(text).verdict != "APPROVED"
+    assert logged()["fallback_reason"] == "invalid-reply"
+
+
+def test_the_model_may_read_an_approval_that_the_rules_cannot(model):
+    model(MODEL_APPROVES)
+
+    assert parse_review("Sieht gut aus, kann so gemergt werden.").verdict == "APPROVED"
+
+
+def test_a_models_approval_beside_its_own_blockers_needs_discussion(model):
+    model(MODEL_APPROVES | {"issues": ["It\nleaks", " "]})
+
+    review = parse_review(APPROVAL)
+
+    assert (review.verdict, review.issues) == ("NEEDS_DISCUSSION", ("It leaks",))
+
+
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda text: f"\ufeff{text}",
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in text.splitlines()),
+        lambda text: json.dumps({"type": "result", "is_error": False, "result": text}),
+    ],
+    ids=["mark", "crlf", "colours", "claude's json"],
+)
+def test_how_a_review_was_saved_changes_nothing(dress):
+    assert parse_review(dress(CHANGES)) == parse_review(CHANGES)
+
+
+@pytest.mark.parametrize("text", ["", " \n", "".join(map(chr, range(256))), "\udcff"])
+def test_an_empty_or_binary_review_needs_discussion(text):
+    assert parse_review(text).verdict == "NEEDS_DISCUSSION"
+
+
+def test_what_is_no_text_is_refused():
+    with pytest.raises(BadInput, match="not bytes"):
+        parse_review(APPROVAL.encode())
+
+
+def test_a_review_at_the_limit_is_read_and_a_longer_one_is_refused():
+    at_limit = f"\n{APPROVAL}".rjust(MAX_REVIEW_BYTES)
+
+    assert parse_review(at_limit).verdict == "APPROVED"
+    with pytest.raises(BadInput, match="over the limit of 1 MB"):
+        parse_review(f" {at_limit}")
+
+
+LINES = sorted({line for row in rows("reviews") for line in row["text"].splitlines()})
+MARKUP = ["", "```", "> ", "- ", "    - ", "#", "|", "|---|", "**", "~~", "<li>", "[x] ", ":", "{"]
+PIECES = st.sampled_from(LINES) | st.sampled_from(MARKUP) | st.just("\n") | st.text(max_size=20)
+REVIEWS = st.tuples(st.sampled_from(["", "\n"]), st.lists(PIECES, max_size=30))
+
+
+@given(REVIEWS.map(lambda drawn: drawn[0].join(drawn[1])))
+def test_any_text_gets_a_verdict_that_is_safe_to_print_and_to_act_on(text):
+    review = parse_review(text)
+
+    assert 0 < len(review.summary) <= SUMMARY_WIDTH
+    assert not {"\n", "\x1b"} & set("".join([review.summary, *review.issues]))
+    assert not (review.verdict == "APPROVED" and review.issues)
+
+
+@given(st.sampled_from(rows("reviews")))
+def test_no_review_approves_once_it_ends_with_a_request_for_changes(row):
+    text = f"{row['text']}\n\n# Decision\n\nFinal verdict: CHANGES_REQUESTED\n"
+
+    assert parse_review(text).verdict != "APPROVED"
