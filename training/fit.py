@@ -10,7 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from classifiers.rules.cues import find_cues
 from classifiers.rules.model import WEIGHTS_FILE, Weights, probabilities
@@ -31,17 +31,26 @@ class Settings(NamedTuple):
 SETTINGS = Settings()
 
 
+class Row(TypedDict):
+    text: str
+    label: str
+    also_ok: list[str]  # Other labels that a careful reader could defend.
+
+
 class Example(NamedTuple):
     cues: list[str]
     target: list[float]  # A share for each scope.
 
 
-def read_examples() -> list[Example]:
+def read_rows() -> list[Row]:
     """Return every training request, in an order that is fixed but mixes the files."""
     files = DATA.glob("*.jsonl")
     lines = [line for file in files for line in file.read_bytes().splitlines()]
-    rows = [json.loads(line) for line in sorted(lines, key=lambda x: hashlib.sha256(x).digest())]
-    return [example(row["text"], row["label"], row["also_ok"]) for row in rows]
+    return [json.loads(line) for line in sorted(lines, key=lambda x: hashlib.sha256(x).digest())]
+
+
+def read_examples() -> list[Example]:
+    return [example(**row) for row in read_rows()]
 
 
 def example(text: str, label: str, also_ok: Sequence[str]) -> Example:

@@ -8,7 +8,7 @@ mood: an order, a question, a purpose, a ban, background. `steps` reads a verb w
 `model` weighs it, which settles the close cases and gives a confidence that means something.
 """
 
-from classifiers.rules.classify import classify_by_rules
+from classifiers.rules.classify import classify_by_rules, has_clear_ask
 from classifiers.rules.diagnosis import asks_only_for_diagnosis
 
-__all__ = ["asks_only_for_diagnosis", "classify_by_rules"]
+__all__ = ["asks_only_for_diagnosis", "classify_by_rules", "has_clear_ask"]

@@ -23,11 +23,18 @@ def _is_wanted(reading: Reading, last: Reading | None) -> bool:
     mood, step = reading.clause.mood, reading.step
     if step in (Step.NONE, Step.CHORE, Step.SYMPTOM):
         return False
-    if "later" in reading.tags and (mood is Mood.WISH or step is Step.EXECUTE):
+    if _is_put_off(reading):
         return False
     if mood in (Mood.PURPOSE, Mood.SEQUEL):
         return _follows(reading, last)
     return mood in ASKING or (mood in TELLING and step is Step.PLAN)
+
+
+def _is_put_off(reading: Reading) -> bool:
+    """Tell "we'll build it later" and "let's eventually move" from "make it load later"."""
+    if reading.clause.mood is Mood.WISH or reading.step is Step.EXECUTE:
+        return "later" in reading.tags
+    return any("later" in word.tags for word in reading.clause.lead)
 
 
 def _follows(reading: Reading, last: Reading | None) -> bool:

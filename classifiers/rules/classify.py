@@ -64,6 +64,11 @@ def classify_by_rules(text: str) -> Classification:
     )
 
 
+def has_clear_ask(text: str) -> bool:
+    """Tell whether `text` holds an order, a wish, a question or a symptom."""
+    return NO_ASK not in find_cues(read_request(text))
+
+
 def _is_foreign(words: Sequence[Word]) -> bool:
     # A script without spaces makes a whole phrase one word, so a long one counts as several.
     foreign = sum(1 + (word.end - word.start) // 6 for word in words if "foreign" in word.tags)

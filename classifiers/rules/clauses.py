@@ -83,7 +83,15 @@ def _read_sentence(sentence: list[Word], *, is_query: bool) -> list[Clause]:
             clauses[-1].body += stretch.lead + stretch.body
     if is_query and clauses and all(clause.mood in TELLING for clause in clauses):
         clauses[0].mood = Mood.QUESTION
+    elif len(clauses) == 1 and _is_a_polite_fragment(clauses[0], sentence):
+        clauses[0].mood = Mood.WISH
     return clauses
+
+
+def _is_a_polite_fragment(clause: Clause, sentence: list[Word]) -> bool:
+    """Spot "tooltips on the icons, please"."""
+    is_fragment = clause.mood is Mood.STATEMENT and all("aux" not in w.tags for w in sentence)
+    return is_fragment and sentence[-1].lemma in ("please", "pls", "plz")
 
 
 def _is_question(stretch: Stretch, *, is_first: bool, is_query: bool) -> bool:
@@ -95,7 +103,7 @@ def _is_question(stretch: Stretch, *, is_first: bool, is_query: bool) -> bool:
     at = next((n for n, word in enumerate(lead) if word.tags.isdisjoint(_PADDING)), len(lead))
     opening, *following = (lead + body[:2])[at : at + 2]
     if opening.lemma == "which":
-        return is_first or "and" in tags
+        return (is_first and (is_query or "aux" not in body[0].tags)) or "and" in tags
     if opening.lemma in ("any", "anything"):
         return is_first and is_query
     if "inquiry" in opening.tags or "opinion" in opening.tags:
@@ -114,7 +122,8 @@ def _marked_mood(stretch: Stretch, *, is_first: bool) -> Mood | None:
         return Mood.BAN
     if asked:
         return asked if acts else Mood.WISH
-    if acts and ("purpose" in tags or {"so", "modal"} <= tags):
+    fronted = is_first and [word.lemma for word in stretch.lead] == ["to"]  # "To start, look"
+    if acts and ("purpose" in tags or {"so", "modal"} <= tags or fronted):
         return Mood.PURPOSE
     if "purpose" in tags or ("if" in tags and not (acts and "by" in tags)):
         return Mood.ASIDE
@@ -168,8 +177,9 @@ def _inherited_mood(stretch: Stretch, previous: Clause, *, is_ordering: bool) ->
 def _mood_after_to(stretch: Stretch, previous: Clause) -> Mood | None:
     if "by" in stretch.tags:
         return Mood.SUBJECT if stretch.body[0].ending else None
-    if stretch.body[0].ending:
-        return None
+    wants_a_thing = previous.mood is Mood.WISH and not previous.acts
+    if stretch.body[0].ending or (wants_a_thing and "old" in previous.body[0].tags):
+        return None  # "I want the plan to cover backups"
     last = previous.body[-1]
     is_goal = last.noun in ("plan", "design", "issue") and previous.body[0].verb != "study"
     is_subject = is_goal or last.tags & {"way", "not", "inquiry"}

@@ -28,6 +28,11 @@ def find_cues(readings: Sequence[Reading]) -> Cues:
     cues: Cues = {"always": None}
     for reading in reversed(readings):  # The earliest clause to show a cue keeps it.
         cues |= dict.fromkeys(_clause_cues(reading, is_ask=reading in wanted), reading)
+    if len(readings) == 1:  # With no context, a bare plan or "fix it" means what it usually does.
+        (only,) = readings
+        cues[f"only {only.clause.mood} {only.step}"] = only
+        if len(only.clause.words) == 1:
+            cues[f"lone {only.target or only.step}"] = only
     if asks:
         cues |= {f"first {asks[0].step}": asks[0], f"last {asks[-1].step}": asks[-1]}
         cues |= {f"{before.step} then {after.step}": after for before, after in pairwise(asks)}
@@ -62,6 +67,7 @@ def _furthest_cues(
     if main and main.verb:  # A line of a pasted log may look like an order, but has no "the".
         is_bare = main.tags.isdisjoint(("new", "old", "pronoun", "opener", "desire"))
         yield f"{name} {'bare' if is_bare else 'marked'}", main
+        yield f"{name} by {main.verb.verb}", main
     for other in readings:
         if other is not main and other.step is not Step.NONE:
             yield (

@@ -139,7 +139,7 @@ def _step_on_paper(reading: Reading, verb: Word) -> Step | None:
         return Step.PLAN
     if target == "report" and kind in ("make", "execute", "begin", "chore") and place != "plan":
         return Step.ANSWER
-    if verb.lemma in ("make sure", "ensure") and target == "plan":
+    if verb.lemma in ("make sure", "ensure", "note that") and "plan" in (target, place):
         return Step.REVISE
     if kind in ("make", "add", "edit", "change", "fix") and _edits_a_plan(reading, verb):
         return Step.REVISE
@@ -172,7 +172,9 @@ def _edits_a_plan(reading: Reading, verb: Word) -> bool:
     if edits_text and ("part" in things or ("issue" in things and "removing" not in verb.tags)):
         return True
     if "plan in view" in reading.tags:
-        return bool(things & {"it", "piece", "part"}) or len(reading.clause.body) == 1
+        return bool(things & {"it", "piece", "part"}) or (
+            edits_text and len(reading.clause.body) == 1
+        )
     return verb.lemma == "update" and reading.target == "piece"
 
 
@@ -198,7 +200,7 @@ def _step_of_question(reading: Reading) -> Step:
 
 def _step_of_wish(reading: Reading) -> Step:
     body, target = reading.clause.body, reading.target
-    if target in _NEW_PLANS or brings_a_plan(body):
+    if target in _NEW_PLANS or brings_a_plan(body) or _is_a_plans_title(reading):
         return Step.PLAN
     if target == "plan":  # "I want the plan", or "I want the plan shorter".
         return Step.PLAN if body[-1].noun == "plan" else Step.REVISE
@@ -206,18 +208,27 @@ def _step_of_wish(reading: Reading) -> Step:
         return Step.ANSWER
     if target == "cause":
         return Step.DIAGNOSE
-    if target in _FAULTS or "symptom" in reading.tags:
+    if target in _FAULTS or ("symptom" in reading.tags and target != "docs"):
         return Step.FIX
     return Step.NONE if body[0].tags & {"opener", "filler", "preposition"} else Step.CHANGE
+
+
+def _is_a_plans_title(reading: Reading) -> bool:
+    """Spot "new ticket:" and "rollout plan for the new prices"."""
+    words = reading.clause.words
+    if reading.target == "new plan" and len(words) <= 2:
+        return True
+    named = any(word.noun == "plan" and after.lemma == "for" for word, after in pairwise(words[:4]))
+    is_fragment = "old" not in words[0].tags and reading.tags.isdisjoint(("aux", "path", "speaker"))
+    return named and is_fragment and reading.clause.mood is not Mood.ASIDE
 
 
 def _step_of_statement(reading: Reading) -> Step:
     target, tags = reading.target, reading.tags
     if target in ("plan", "issue", "part") and tags & {"requirement", "outdated"}:
         return Step.REVISE
-    is_heading = target == "new plan" and len(reading.clause.words) <= 2
-    if is_heading or {"purpose", "new plan"} <= tags:
-        return Step.PLAN  # "New ticket:", "with the aim of a plan"
+    if _is_a_plans_title(reading) or {"purpose", "new plan"} <= tags:
+        return Step.PLAN  # "With the aim of a plan"
     if "requirement" in tags and not {"symptom", "mismatch"} <= tags:
         return Step.CHANGE
     return Step.SYMPTOM if tags & {"symptom", "cause", *_FAULTS} else Step.NONE

@@ -46,7 +46,8 @@ def _first_phrase(words: Sequence[Word]) -> list[Word]:
     for word in words[:_LONGEST_PHRASE]:
         if not phrase and ("particle" in word.tags or word.lemma in ("on", "with", "for", "me")):
             continue
-        if word.tags & {"comma", "and"} and phrase and not has_noun and "new" in phrase[0].tags:
+        is_describing = phrase and not has_noun and phrase[0].tags & {"new", "vague"}
+        if is_describing and word.tags & {"comma", "and"}:
             continue  # "A clear, detailed plan"
         if not word.tags.isdisjoint(_ENDS_A_PHRASE):
             break
@@ -88,6 +89,8 @@ def names_a_new_plan(words: Sequence[Word]) -> bool:
 
 def brings_a_plan(words: Sequence[Word]) -> bool:
     """Find a new plan that is not the verb's object: "a report and a plan", "end with a plan"."""
+    if any(word.lemma == "between" for word in words):
+        return False
     return any(
         "new" in word.tags
         and (before.lemma in ("with", "as", "into", "is") or before.tags & {"and", "comma", "path"})

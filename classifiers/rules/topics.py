@@ -1,47 +1,44 @@
-"""Naming what a request is about: the noun phrases of its asks."""
+"""Naming what a request is about.
+
+A name is an unbroken run of the writer's own words, because that is what reads naturally: "How
+sessions expire", "Move to refresh tokens". It starts after the words that only ask ("write a plan
+for the") and stops where a phrase does.
+"""
 
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import takewhile
 from typing import NamedTuple
 
 from classifiers.base.text import one_line, slugify
 from classifiers.classification import MAX_TOPICS, Topic
-from classifiers.rules.clauses import ASKING, Clause
+from classifiers.rules.clauses import ASKING, Clause, Mood
 from classifiers.rules.steps import Reading, Step, read_request
 from classifiers.rules.stretches import JOINTS
 from classifiers.rules.words import Word
 
-_MAX_WORDS = 4
+_MAX_NAME = 44
 _MAX_SLUG = 40
 # A request has named its subjects within this many clauses, and a clause within this many words.
 _MAX_CLAUSES = 40
-_MAX_CLAUSE = 40
-_NO_SUBJECT = JOINTS.union(
-    (
-        "filler",
-        "speaker",
-        "you",
-        "desire",
-        "opener",
-        "modal",
-        "not",
-        "aux",
-        "inquiry",
-        "new",
-        "old",
-    ),
-    ("pronoun", "person", "preposition", "vague", "requirement", "puzzled", "opinion", "later"),
+_MAX_WORDS = 40
+_SMALL_WORDS = JOINTS.union(
+    ("filler", "speaker", "you", "desire", "opener", "modal", "not", "aux", "inquiry"),
+    ("new", "old", "pronoun", "person", "preposition", "requirement", "puzzled", "opinion"),
 )
-_PAPER = ("plan", "part", "report", "cause", "issue")
-_LISTING = ("<comma>", "and", "or", "&", "plus", "as well as", "vs", "versus")
+# These name the form of the work, and not its subject.
+_PAPER = ("plan", "part", "piece", "report", "cause", "issue", "log")
+# After the first subject, these steps more often add a detail than another subject.
+_DETAILS = (Step.CHANGE, Step.REVISE, Step.ANSWER)
+_LISTING = ("<comma>", "and", "or", "&", "plus", "as well as")
+_ARTICLE = re.compile(r"(?<!\S)(?:the|an?)\s", re.IGNORECASE)
 _PATH_NOISE = re.compile(r"\d+|.|plans?|specs?|docs?|src|lib|reports?|phase|index|main|output")
 
 
 class _Subject(NamedTuple):
     name: str
-    clause: str
+    passage: str
 
 
 def topics_for(text: str) -> tuple[Topic, ...]:
@@ -57,86 +54,145 @@ def subject_slug(text: str) -> str:
 def topics_in(text: str, readings: Sequence[Reading]) -> tuple[Topic, ...]:
     """Do as `topics_for`, for a request that has been read already."""
     topics: dict[str, Topic] = {}
-    for name, clause in _subjects(text, readings[:_MAX_CLAUSES]):
+    for name, passage in _subjects(text, readings[:_MAX_CLAUSES]):
         slug = _slug(name)
         if not any(_overlap(slug, other) for other in topics):
-            topics[slug] = Topic(_capitalise(name), _capitalise(one_line(clause, 200)), slug)
+            topics[slug] = Topic(_capitalise(name), _capitalise(one_line(passage, 200)), slug)
         if len(topics) == MAX_TOPICS:
             break
     return tuple(topics.values())
 
 
 def _subjects(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
-    """Yield the subjects of the asks; failing that, of any clause; failing that, the text."""
+    """Yield the subjects of the asks; failing that, of a symptom or any clause; else the text."""
     found = False
-    for reading in filter(_sets_work, readings):
-        # After the first subject, a lone word is more often a detail than another subject.
-        names = _names(text, reading.clause, listed=reading.verb is not None)
-        if names and (not found or " " in names[0] or reading.step is Step.STUDY):
-            found = True
-            clause = text[reading.clause.start : reading.clause.end]
-            yield from (_Subject(name, clause) for name in names)
+    for at, reading in enumerate(readings):
+        if _sets_work(reading) and not (found and reading.step in _DETAILS):
+            for subject in _subjects_of(text, readings[at:]):
+                found = True
+                yield subject
     if not found:
-        mentioned = (name for r in readings for name in _names(text, r.clause, listed=False))
-        yield _Subject(next(mentioned, None) or one_line(text, 50) or "request", text)
+        places = sorted(range(len(readings)), key=lambda at: readings[at].step is not Step.SYMPTOM)
+        mentioned = (subject for at in places for subject in _subjects_of(text, readings[at:]))
+        yield next(mentioned, _Subject(one_line(text, _MAX_NAME) or "request", text))
 
 
 def _sets_work(reading: Reading) -> bool:
     return reading.clause.mood in ASKING and reading.step not in (Step.NONE, Step.CHORE)
 
 
-def _names(text: str, clause: Clause, *, listed: bool) -> list[str]:
-    """Name a clause's first noun phrase and, if `listed`, the others in "A, B and C"."""
-    phrases: list[list[Word]] = []
-    gap: list[Word] = []
-    words = clause.body[1:_MAX_CLAUSE] if clause.acts else clause.body[:_MAX_CLAUSE]
-    for word, after in zip_longest(words, words[1:]):
-        if _is_paper(word, after) or not _is_content(word, text, joins=bool(phrases and not gap)):
-            gap.append(word)
-        elif phrases and not gap and "path" not in word.tags | phrases[-1][-1].tags:
-            phrases[-1].append(word)
-        elif not phrases or (listed and _continues_a_list(gap)):
-            phrases.append([word])
-            gap = []
-        elif len(phrases[-1]) == 1 and _is_link(phrases[-1][0], gap, word):
-            phrases[-1] += [*gap, word]
-            gap = []
-        else:
+def _subjects_of(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
+    """Yield the subject of the first clause, or each subject in "research A, B and C"."""
+    reading, *later = readings
+    clauses = [reading.clause, *takewhile(_completes, (other.clause for other in later))]
+    words = [word for clause in clauses for word in clause.words if word.start >= clauses[0].start]
+    passage = text[clauses[0].start : clauses[-1].end]
+    verbs = {clause.body[0] for clause in clauses if clause.acts}
+    words = words[:_MAX_WORDS]
+    while phrase := _next_phrase(text, words, verbs):
+        yield _Subject(_name(text, phrase), passage)
+        words = words[words.index(phrase[-1]) + 1 :]
+        if reading.step is not Step.STUDY or not words or words[0].lemma not in _LISTING:
             break
-    return [_name(phrase[:_MAX_WORDS], text) for phrase in phrases]
 
 
-def _is_content(word: Word, text: str, *, joins: bool) -> bool:
-    if "path" in word.tags:
-        return bool(_name_in_path(text[word.start : word.end]))
-    if "number" in word.tags or ("symptom" in word.tags and not word.noun):
-        return joins  # "OAuth 2.0", "export crashes"
+def _completes(clause: Clause) -> bool:
+    is_embedded = bool(clause.lead) and "inquiry" in clause.lead[0].tags  # "Check [whether it is]"
+    return is_embedded or clause.mood in (Mood.SUBJECT, Mood.PURPOSE)
+
+
+def _next_phrase(text: str, words: Sequence[Word], verbs: set[Word]) -> Sequence[Word]:
+    """Return the phrase around the first word that says something. It is empty if none does."""
+    for at, word in enumerate(words):
+        if "path" in word.tags:
+            if _name_in_path(text[word.start : word.end]):
+                return [word]
+        elif word not in verbs and _says_something(word):
+            start = _start(words, at, verbs)
+            return words[start : _end(text, words, start, at, verbs)]
+    return []
+
+
+def _says_something(word: Word) -> bool:
     if "opaque" in word.tags:
-        return word.end - word.start <= _MAX_SLUG
-    return word.tags.isdisjoint(_NO_SUBJECT) and word.lemma != "fix"
+        return word.end - word.start <= _MAX_NAME
+    is_empty = word.tags & _SMALL_WORDS or word.tags & {"vague", "later", "number"}
+    return not is_empty and word.noun not in _PAPER and word.lemma != "fix"
 
 
-def _is_paper(word: Word, after: Word | None) -> bool:
-    """Spot the "plan" in "migration plan", which is the form of the work and not its subject."""
-    qualifies = after is not None and not (after.tags or after.ending or after.noun in _PAPER)
-    return word.noun in _PAPER and "path" not in word.tags and not qualifies
+def _start(words: Sequence[Word], core: int, verbs: set[Word]) -> int:
+    """Go back from `core` to the question word or the verb that it needs, else to its modifiers."""
+    for at in reversed(range(core)):
+        word = words[at]
+        if word in verbs and _needs_its_verb(word, words[at + 1 : core + 4]):
+            return at
+        if "inquiry" in word.tags or (at == 0 and "inverting" in word.tags and not verbs):
+            return at
+        if word in verbs or word.tags & {*JOINTS, "preposition", "path"}:
+            break
+    start = core
+    while start and _modifies(words[start - 1]) and words[start - 1] not in verbs:
+        start -= 1
+    return start
 
 
-def _is_link(first: Word, gap: Sequence[Word], second: Word) -> bool:
-    """Spot the "in the" that makes one subject of "crash in the export"."""
-    is_short = 0 < len(gap) <= 2 and all(word.tags & {"preposition", "old"} for word in gap)
-    return is_short and "preposition" in gap[0].tags and "path" not in first.tags | second.tags
+def _needs_its_verb(verb: Word, following: Sequence[Word]) -> bool:
+    """Tell "remove the flag" and "make it faster" from "add a flag" and "research caching"."""
+    if verb.verb == "add":
+        return any("to" in word.tags for word in following)
+    if verb.lemma == "make":
+        return "new" not in following[0].tags
+    return verb.verb in ("edit", "change", "chore")
 
 
-def _continues_a_list(gap: Sequence[Word]) -> bool:
-    joints = [word.lemma for word in gap if word.tags.isdisjoint(("new", "old", "vague"))]
-    return bool(joints) and all(joint in _LISTING for joint in joints)
+def _modifies(word: Word) -> bool:
+    return (
+        word.tags.isdisjoint(_SMALL_WORDS) and "opaque" not in word.tags and " " not in word.lemma
+    )
 
 
-def _name(phrase: Sequence[Word], text: str) -> str:
+def _end(text: str, words: Sequence[Word], start: int, core: int, verbs: set[Word]) -> int:
+    """Go on from `core` to the end of the clause or, if that is too far, of a phrase in it."""
+    end = core + 1
+    pause = 0
+    for at, word in enumerate(words[core + 1 :], start=core + 1):
+        if _breaks_off(text, word, words[at + 1 : at + 2], verbs, is_early=at == start + 1):
+            break
+        if "preposition" in word.tags and not (pause and word.lemma == "of"):
+            pause = end
+        if word.end - words[start].start > _MAX_NAME:
+            return pause or end
+        if _may_end_a_name(word, words[at - 1], words[start]):
+            end = at + 1
+    return end
+
+
+def _may_end_a_name(word: Word, before: Word, first: Word) -> bool:
+    """A small word may only in names like "users get logged out" and "what the flag does"."""
+    if "particle" in word.tags:
+        return word.lemma in ("up", "out", "down") and before.tags.isdisjoint(_SMALL_WORDS)
+    if word.lemma in ("is", "are", "does", "works"):
+        return "inquiry" in first.tags
+    return "symptom" in word.tags or word.tags.isdisjoint(_SMALL_WORDS)
+
+
+def _breaks_off(
+    text: str, word: Word, after: Sequence[Word], verbs: set[Word], *, is_early: bool
+) -> bool:
+    """A name of one word may go on where a longer one would stop: "commands that lack tests"."""
+    if "path" in word.tags:
+        return "/" in text[word.start : word.end]
+    if "to" in word.tags:
+        return not is_early and not verbs.isdisjoint(after)
+    if word.lemma in ("that", "by") or word.tags & {"speaker", "you"}:
+        return not is_early
+    return bool(word.tags & {*JOINTS, "opener"})
+
+
+def _name(text: str, phrase: Sequence[Word]) -> str:
     typed = text[phrase[0].start : phrase[-1].end]
     name = _name_in_path(typed) if "path" in phrase[0].tags else re.sub('[`"“”]', "", typed)
-    return one_line(name, 50) or one_line(typed, 50)
+    return one_line(name, 2 * _MAX_NAME) or one_line(typed, _MAX_NAME)
 
 
 def _name_in_path(path: str) -> str:
@@ -145,14 +201,14 @@ def _name_in_path(path: str) -> str:
     for part in reversed(stem.split("/")):
         words = [w for w in re.findall(r"[^\W_]+", part) if not _PATH_NOISE.fullmatch(w.lower())]
         if words:
-            return " ".join(words[:_MAX_WORDS])
+            return " ".join(words[:5])
     return ""
 
 
 def _slug(name: str) -> str:
     """A name with no Latin letter gets a checksum, so that different subjects still differ."""
     checksum = zlib.crc32(name.encode(errors="replace"))
-    return slugify(name, limit=_MAX_SLUG) or f"request_{checksum:08x}"
+    return slugify(_ARTICLE.sub("", name), limit=_MAX_SLUG) or f"request_{checksum:08x}"
 
 
 def _overlap(slug: str, other: str) -> bool:
@@ -161,4 +217,5 @@ def _overlap(slug: str, other: str) -> bool:
 
 
 def _capitalise(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """Leave a name such as getUser or iOS as it is."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text

@@ -30,16 +30,16 @@ class Word(NamedTuple):
 # Every repeat that can fail is bounded, which keeps the search linear.
 _TOKEN = re.compile(
     r"""
-      (?P<word> [@~./#$-]{0,3} \w+ (?: (?: [-./'’@#] | :// | /\. ) \w+ )* (?: / | \(\) )? | [&+] )
+      (?P<word> [@~./#$-]{0,3} \w+ (?: (?: [-+./'’@#] | :// | /\. ) \w+ )* (?: / | \(\) )? | [&+] )
     | (?P<quote> ```(?s:.*?)(?:```|\Z) | `[^`\n]{1,300}` | ["“][^"”\n]{1,400}["”]
                | ['‘][^'’\n]{1,80}['’](?!\w) )
     | (?P<mark> [.!?;:](?!\w) | [.!?:](?=[A-Z]) | [,()—–。？！，] | (?<=\s)[-*]{1,2}(?=\s)
               # A line break ends a sentence, unless a long line was only wrapped.
-              | \n (?: (?![ ]{0,8}[a-z]) | (?<![^\n]{60}\n) ) )
+              | \n (?: (?![ ]{0,8}[a-z]) | (?<![^\r\n]{60}\n) (?<![^\r\n]{60}\r\n) ) )
     """,
     re.VERBOSE,
 )
-_WRAPPED = re.compile(r"""\s*(?:/[\w:-]+\s+)?["“'`]([^"“”`]{12,})["”'`]\s*""")
+_WRAPPED = re.compile(r"""\s*(?:/[\w:-]+\s+)?["“'`]([^"“”`]+)["”'`]\s*""")
 _ERROR = re.compile(
     r"[A-Za-z](?:Error|Exception|Denied|Exceeded|NotFound|Warning)\b"
     r"|^(?:E(?:NO|CONN|ACCES|ADDR|PERM|PIPE|TIMED|EXIST|MFILE|RESOLVE|RR)|SIG[SAK]|TS\d{4})"
@@ -79,6 +79,8 @@ def _term(kind: str, typed: str) -> Term:
         return Term(f"<{mark}>", tags=frozenset({mark}))
     if kind == "quote":
         return _quotation(typed)
+    if typed in ("GET", "PUT", "POST", "PATCH"):  # In a pasted log, these are no orders.
+        return Term("<method>", tags=_OPAQUE)
     plain = re.sub("['’]", "", typed.lower())
     term = Term(plain) if typed.lower() == "id" else look_up(plain)  # Not "I'd".
     if term.tags or term.verb or term.noun:
@@ -117,9 +119,9 @@ def _join_phrases(words: list[Word]) -> list[Word]:
         word, length = words[at], 1
         if phrase := _phrase_at(words, at):
             length = len(phrase.lemmas)
-            word = _as_phrase(word, phrase, words[at + length - 1].end)
+            word = _as_phrase(word, phrase, words[at + length - 1])
         elif word.verb and (phrase := _parted_verb(words[at : at + 3])):
-            word = _as_phrase(word, phrase, word.end)
+            word = _as_phrase(word, phrase, word)
         if word.noun == "code" and joined and _qualifies(joined[-1], word):
             joined[-1] = joined[-1]._replace(noun="code")
         elif "number" in word.tags and joined and joined[-1].lemma in ("issue", "task"):
@@ -155,6 +157,7 @@ def _parted_verb(words: list[Word]) -> Phrase | None:
     return None
 
 
-def _as_phrase(first: Word, phrase: Phrase, end: int) -> Word:
+def _as_phrase(first: Word, phrase: Phrase, last: Word) -> Word:
     lemma, _, verb, noun, tags = phrase.term
-    return Word(first.start, end, lemma, first.ending if verb else "", verb, noun, tags)
+    ending = first.ending if verb else "s" if noun and last.ending == "s" else ""
+    return Word(first.start, last.end, lemma, ending, verb, noun, tags)

@@ -68,11 +68,10 @@ def _or_default(answer: Classification, description: str) -> Classification:
 
     wfsm would pause before it acted on such a guess. A bash caller has no pause.
     """
-    from classifiers.rules.cues import NO_ASK, find_cues
-    from classifiers.rules.steps import read_request
+    from classifiers.rules import has_clear_ask
 
     unlikely = answer.source == "rules" and answer.confidence <= _EVEN_ODDS
-    if unlikely and NO_ASK in find_cues(read_request(description)):
+    if unlikely and not has_clear_ask(description):
         return replace(answer, workflow_type=_DEFAULT_SCOPE, alternatives=())
     return answer
 
