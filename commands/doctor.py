@@ -1,14 +1,13 @@
 """Checking the set-up. Nothing here calls a model, runs the tests or creates a file."""
 
 import os
-import re
-import subprocess
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from classifiers.base.errors import WfsmError, WfsmWarning
+from classifiers.base.process import missing_program
 from classifiers.base.project import project_root
 from classifiers.base.text import one_line
 from classifiers.llm.backends import backend_name
@@ -108,13 +107,7 @@ def _test_command() -> _Finding:
     settings, cure = load_settings({}), "Set test_command in wfsm.toml."
     if not settings.test_command:
         return "warning", f"none is set or detected, so changes will end unverified. {cure}"
-    program, shown = settings.test_command.split()[0], one_line(settings.test_command, 200)
-    plain = re.fullmatch(r"[\w./-]+", program)  # Anything cleverer is left to the shell.
-    if plain and not _shell_finds(program):
+    shown = one_line(settings.test_command, 200)
+    if program := missing_program(settings.test_command, project_root()):
         return "problem", f"{shown}: `{program}` was not found. {cure}"
     return "ok", f"{shown} (not run)"
-
-
-def _shell_finds(program: str) -> bool:
-    lookup = ["/bin/sh", "-c", 'command -v "$1"', "sh", program]
-    return subprocess.run(lookup, cwd=project_root(), capture_output=True).returncode == 0

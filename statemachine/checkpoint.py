@@ -187,4 +187,28 @@ def _inconsistency(record: Record) -> str | None:
         return "its status and its state disagree"
     if record.settings.classifier.home is not None:
         return "it names a folder for the classifier"
+    if record.step.settled and record.step.phases and len(record.step.tasks) != 1:
+        return "its open phases and its tasks disagree"
+    if not all(map(_system_accepts, _system_texts(record))):
+        return "it has a path or a command that this system cannot use"
     return None
+
+
+def _system_texts(record: Record) -> list[str]:
+    """List the texts that are handed to the operating system."""
+    step, settings = record.step, record.settings
+    texts = [
+        *(record.workdir, record.folder, record.plan, record.given_plan, record.branch),
+        *(step.tree, step.backup, step.test_run, record.tested_tree),
+        *(settings.test_command, settings.agent, record.baseline and record.baseline.tree),
+        *(text for task in step.tasks for text in (task.id, task.output, *task.reading)),
+        *(artifact.path for artifact in record.artifacts),
+    ]
+    return [text for text in texts if isinstance(text, str)]
+
+
+def _system_accepts(text: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(text)
+    except UnicodeEncodeError:
+        return False

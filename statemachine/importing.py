@@ -111,7 +111,7 @@ def _subject(description: str) -> str:
 
 def _inside(root: Path, path: str | None) -> str | None:
     """Return `path` if it is a file in this project."""
-    if not path or "\0" in path:
+    if not path or not os.path.isfile(root / path):
         return None
     real = Path(os.path.realpath(root / path))
-    return str(real) if root in real.parents and os.path.isfile(real) else None
+    return str(real) if root in real.parents else None

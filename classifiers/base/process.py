@@ -6,6 +6,7 @@ output are files, so a grandchild that keeps them open holds nobody up.
 """
 
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -68,6 +69,15 @@ def run_group(
             return _wait(child, timeout, cancel or threading.Event())
         finally:
             _end_group(guard.pid, child, grace)
+
+
+def missing_program(command: str, cwd: str | Path) -> str | None:
+    """Name the program that a shell line starts with, if the shell would not find it."""
+    program = command.split()[0]
+    if not re.fullmatch(r"[\w./-]+", program):
+        return None  # Anything cleverer is left to the shell.
+    lookup = ["/bin/sh", "-c", 'command -v "$1"', "sh", program]
+    return program if subprocess.run(lookup, cwd=cwd, capture_output=True).returncode else None
 
 
 def _wait(child: subprocess.Popen[bytes], timeout: float, cancel: threading.Event) -> int:

@@ -15,8 +15,8 @@ from commands.cli.command import Command, Result
 
 # Name: (module in this package, summary). Only the module of the command in hand is imported.
 COMMANDS = {
-    "run": ("starting", "take a request to the end of its route with an agent"),
-    "resume": ("starting", "go on with a workflow, or import a checkpoint"),
+    "run": ("running", "take a request to the end of its route with an agent"),
+    "resume": ("running", "go on with a workflow, or import a checkpoint"),
     "init": ("starting", "classify a request and start its workflow"),
     "next": ("stepping", "show the tasks to do now"),
     "advance": ("stepping", "check the evidence and move along the route"),

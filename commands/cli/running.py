@@ -7,6 +7,7 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput
 from classifiers.base.project import project_root
+from commands.claude.sessions import bind
 from commands.cli import flags
 from commands.cli.command import Command, Result, read_file
 from commands.cli.selecting import add_id
@@ -93,17 +94,27 @@ def _resume(args: Namespace) -> Result:
         workflow = Workflow(store, store.select(args.target or args.id, or_latest=True))
     changes = args.plan or args.driver or any(value is not None for value in settings.values())
     if workflow.status == "complete" or (from_file and not changes):
-        return show(workflow, workflow.next())
+        return _hand_back(workflow)
     if not args.driver and (workflow.driver == "caller" or from_file):
         workflow.resume(plan=args.plan, **settings)
-        return show(workflow, workflow.next())
+        return _hand_back(workflow)
     with driving(store, workflow.id) as driven:
         driven.resume(plan=args.plan, **settings)
         driven.hand_to(args.driver or "runner")
         if driven.driver == "caller" or driven.status != "active":
-            return show(driven, driven.next())
+            return _hand_back(driven)
         require_agent(driven.record.settings, driven.workdir)
         return _drive(driven)
+
+
+def _hand_back(workflow: Workflow) -> Result:
+    _bind_if_unfinished(workflow)
+    return show(workflow, workflow.next())
+
+
+def _bind_if_unfinished(workflow: Workflow) -> None:
+    if workflow.status in ("active", "paused"):
+        bind(Store.find().home, workflow.id)
 
 
 def _drive(workflow: DrivenWorkflow) -> Result:
@@ -112,6 +123,7 @@ def _drive(workflow: DrivenWorkflow) -> Result:
     runner = Runner(workflow, progress)
     with stoppable(workflow.id):
         runner.run()
+    _bind_if_unfinished(workflow)
     denied = list(dict.fromkeys(runner.denied_tools))
     rows = [row for row in status_rows(workflow) if row[0] not in ("Why", "Plan", "Cost")]
     rows[-1:-1] = _summary(workflow, denied, progress.elapsed)

@@ -1,9 +1,8 @@
-"""`init`, and the tie that it, `run` and `resume` make between a workflow and a conversation."""
+"""`init`: start a workflow that its caller will drive."""
 
 from argparse import ArgumentParser, Namespace
 
 from commands.claude.sessions import bind
-from commands.cli import running
 from commands.cli.command import Command, Result
 from commands.cli.flags import add_check_flags, add_request_flags, draft_in, settings_for
 from commands.cli.showing import exports, show
@@ -20,27 +19,16 @@ def _arguments(parser: ArgumentParser) -> None:
 
 def _init(args: Namespace) -> Result:
     workflow = create(place(draft_in(args, settings_for(args))))
+    bind(Store.find().home, workflow.id)
     return Result(workflow.to_dict(), exports(workflow)) if args.env else show(workflow)
 
 
-def _binding(command: Command) -> Command:
-    """Make `command` put its workflow under the hooks of the conversation that runs it."""
-
-    def run(args: Namespace) -> Result:
-        result = command.run(args)
-        workflow = result.data or {}
-        if workflow["checkpoint"] and workflow["status"] in ("active", "paused"):
-            bind(Store.find().home, str(workflow["id"]))
-        return result
-
-    return Command(command.configure, run, *command.examples)
-
-
-_INIT = Command(
-    _arguments,
-    _init,
-    'wfsm init "research how sessions expire and plan a move to refresh tokens"',
-    'wfsm init "rename the --out flag to --output" --quick --test-command "make check"',
-    'wfsm init "add rate limiting" --classification @reply.json --fallback',
-)
-COMMANDS = {name: _binding(each) for name, each in {"init": _INIT, **running.COMMANDS}.items()}
+COMMANDS = {
+    "init": Command(
+        _arguments,
+        _init,
+        'wfsm init "research how sessions expire and plan a move to refresh tokens"',
+        'wfsm init "rename the --out flag to --output" --quick --test-command "make check"',
+        'wfsm init "add rate limiting" --classification @reply.json --fallback',
+    )
+}

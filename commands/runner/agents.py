@@ -1,9 +1,7 @@
 """One try at one task, by `claude` or by any command that reads a prompt from stdin."""
 
 import os
-import re
 import shutil
-import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +10,7 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput
 from classifiers.base.files import write_atomically
-from classifiers.base.process import TIMED_OUT, run_group
+from classifiers.base.process import TIMED_OUT, missing_program, run_group
 from classifiers.judgments import is_service_error
 from classifiers.judgments.logs.excerpt import excerpt_of
 from classifiers.llm.claude_result import read_claude_result
@@ -58,11 +56,7 @@ def require_agent(settings: Settings, workdir: Path) -> None:
                 "Install Claude Code, or name another agent with --agent.",
                 code="no-agent",
             )
-        return
-    program = settings.agent.split()[0]
-    lookup = ["/bin/sh", "-c", 'command -v "$1"', "sh", program]
-    plain = re.fullmatch(r"[\w./-]+", program)  # Anything cleverer is left to the shell.
-    if plain and subprocess.run(lookup, cwd=workdir, capture_output=True).returncode:
+    elif program := missing_program(settings.agent, workdir):
         raise BadInput(
             f"The agent `{program}` was not found from {workdir}.",
             "Check --agent.",

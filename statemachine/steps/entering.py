@@ -18,8 +18,7 @@ def enter_next(record: Record, space: Workspace, *, waited_for: str | None) -> b
     target = moves.next_on_route(record)
     if _stop_for_plan(record, target) or pauses.stop_at_gate(record, target):
         return False
-    first_edit = target in EDITING_STATES and record.baseline is None
-    if first_edit and not _take_baseline(record, space, waited_for):
+    if _needs_baseline(record, target) and not _take_baseline(record, space, waited_for):
         return False
     if target is record.state:
         record.step = Step()  # Another round in a state that has no loop with `test`.
@@ -62,6 +61,13 @@ def _stop_for_plan(record: Record, state: State) -> bool:
     record.plan = None
     pauses.pause(record, "needs-plan", f"This route needs an existing plan, and {known}.")
     return True
+
+
+def _needs_baseline(record: Record, target: State) -> bool:
+    # After `transition` or an import the work may have begun without one. It is then too late:
+    # the work's own changes and failures would pass for old ones.
+    entered = {*record.completed_states, *(move.dest for move in record.history)}
+    return target in EDITING_STATES and record.baseline is None and not entered & EDITING_STATES
 
 
 def _take_baseline(record: Record, space: Workspace, waited_for: str | None) -> bool:

@@ -1,18 +1,17 @@
 """Reading a plan's phases, as people and agents really write them, and marking them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from classifiers.base.errors import BadInput
 from classifiers.base.files import write_atomically
 from classifiers.base.text import decode, encoding_of, one_line, read_bytes, read_text
+from statemachine.steps.markdown import Line, prose_lines
 
 MAX_PLAN_BYTES = 1_000_000
 MAX_PHASES = 200
 
-_LINE_LIMIT = 1000  # The patterns see no more of a line, which keeps reading linear.
 _NUMBER = r"\d{1,4}(?:\.\d{1,3}|[a-z]\b)?"
 _HEADING = re.compile(r" {0,3}(#{1,6})(?!#)(.*)")
 _PHASE = re.compile(
@@ -20,11 +19,12 @@ _PHASE = re.compile(
     rf"phase[ \t_-]{{0,3}}({_NUMBER})(?!\d)[ \t*_]{{0,4}}([:.)\N{{EN DASH}}\N{{EM DASH}}-]?)(.*)",
     re.IGNORECASE,
 )
-_STATUS = re.compile(
-    r" ?(?:\[(?:not[ _]started|in[ _]progress|blocked|(completed?|done|skipped))\]"
-    r"|\((completed?|done|skipped)\)|(✅|✔|✓))",
-    re.IGNORECASE,
+_MARK = (
+    r"(?:\[(?:not[ _]started|in[ _]progress|blocked|(completed?|done|skipped))\]"
+    r"|\((completed?|done|skipped)\)|([✅✔✓]\ufe0f?+(?: ?(?:completed?|done)\b)?))"
 )
+# A mark between two words is part of the title, as in "Show a (done) label".
+_STATUS = re.compile(rf" ?(?:(?<![a-z])(?<![a-z] ){_MARK}|{_MARK}(?! ?[a-z]))", re.IGNORECASE)
 _DEPENDENCIES = re.compile(
     r"[\s>*_`+-]{0,12}(?:dependenc(?:ies|y)|depends[ _-]?on)[ *_`]{0,4}[:=](.*)", re.IGNORECASE
 )
@@ -57,7 +57,7 @@ def read_plan_text(path: Path) -> str:
 
 def find_phases(text: str) -> list[Phase]:
     """Return the phases as written, unchecked."""
-    lines = list(_prose(text))
+    lines = prose_lines(text)
     phases = _headings(lines)
     if len(phases) > MAX_PHASES:
         return phases  # They will be refused, so their dependencies are not worth reading.
@@ -106,26 +106,7 @@ def mark_phases(path: Path, numbers: list[str], *, done: bool) -> None:
         write_atomically(path.resolve(), marked)
 
 
-def _prose(text: str) -> Iterator[tuple[int, str]]:
-    """Yield the numbered lines outside code fences. A fence around the whole plan is no fence."""
-    lines = text.split("\n")
-    wrapped = re.search(r"^(?:#|```(markdown|md)[ \t]*$)", text, re.MULTILINE)
-    fence = None
-    for index, line in enumerate(lines):
-        line = line[:_LINE_LIMIT].replace("\N{NO-BREAK SPACE}", " ")
-        marker = re.match(r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)", line)
-        if fence is not None:
-            if marker and marker[1].startswith(fence) and not marker[2].strip():
-                fence = None
-        elif marker and wrapped and wrapped[1] == marker[2].strip():
-            wrapped = None
-        elif marker:
-            fence = marker[1]
-        elif line.strip():
-            yield index, line
-
-
-def _headings(lines: list[tuple[int, str]]) -> list[Phase]:
+def _headings(lines: list[Line]) -> list[Phase]:
     found = [
         (index, len(heading[1]), phase, line)
         for index, line in lines
@@ -141,10 +122,9 @@ def _headings(lines: list[tuple[int, str]]) -> list[Phase]:
         inside = depth > level and phases and re.sub(r"\D.*", "", number) == phases[-1].number
         if inside or (number in seen and not match[2]):
             continue  # "Phase 2.1" under Phase 2, or "Phase 1 notes" further down.
+        title = one_line(_STATUS.sub("", match[3]).strip(" \t*#"))
         done = any(any(status.groups()) for status in _STATUS.finditer(line))
-        phases.append(
-            Phase(number, one_line(_STATUS.sub("", match[3]).strip(" \t*#")), done, index)
-        )
+        phases.append(Phase(number, title, done, index))
         seen.add(number)
         level = depth
     return phases

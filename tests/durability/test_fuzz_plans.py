@@ -105,4 +105,4 @@ def test_dependencies_are_read_as_written_in_every_spelling(data, order, end, en
 def test_no_phase_is_silently_dropped_or_added(first):
     phases = phases_of(f"{first}### Phase 2: More\n".encode())
 
-    assert [(phase.number, phase.done) for phase in phases] in ([], [("1", False), ("2", False)])
+    assert [(phase.number, phase.done) for phase in phases] == [("1", False), ("2", False)]

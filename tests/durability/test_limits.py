@@ -13,13 +13,16 @@ import pytest
 from classifiers.base.config import MAX_CONFIG_BYTES
 from classifiers.base.log import MAX_LOG_BYTES
 from classifiers.base.text import MAX_FILE_BYTES, MAX_NESTING, MAX_REQUEST_BYTES
+from classifiers.judgments.review import MAX_REVIEW_BYTES
 from classifiers.reading import MAX_FIELD_CHARACTERS, MAX_LIST_ITEMS, MAX_TEXT_CHARACTERS
 from commands.cli.batch import MAX_LINE_CHARACTERS
 from commands.cli.evaluating import MAX_ROWS
+from statemachine import MissingEvidence, sm_init
 from statemachine.checkpoint import MAX_CHECKPOINT_BYTES
 from statemachine.steps.plan import MAX_PHASES, MAX_PLAN_BYTES
 from statemachine.workflow import MAX_REASON
 from tests.durability.journey import APPROVED, INIT, LONG, do_tasks, done
+from tests.support.work import do, drive
 
 MEMORY_BYTES = 512 * 2**20
 PROCESSOR_SECONDS = 30
@@ -95,7 +98,7 @@ LIMITS = {
     ),
     "plan": (PLAN, MAX_PLAN_BYTES, lambda n: fill(n, "- [ ] a task\n", PHASE), "1 MB"),
     "phases": (PLAN, MAX_PHASES, phases, "200 phases"),
-    "review": (REVIEW, MAX_FILE_BYTES, lambda n: fill(n, "It reads well.\n", APPROVED), "5 MB"),
+    "review": (REVIEW, MAX_REVIEW_BYTES, lambda n: fill(n, "It reads well.\n", APPROVED), "1 MB"),
     "imported checkpoint": (
         IMPORT,
         MAX_CHECKPOINT_BYTES,
@@ -141,8 +144,8 @@ COSTLY = {
     "checkpoint of a number": (IMPORT, lambda: OLD_CHECKPOINT % ("9" * 9_000_000)),
     "state file of exports": (IMPORT, lambda: fill(MAX_CHECKPOINT_BYTES, 'export A="b"\n')),
     "state file left open": (IMPORT, lambda: fill(MAX_CHECKPOINT_BYTES, '\\"', 'export A="')),
-    "review of lines": (REVIEW, lambda: fill(MAX_FILE_BYTES, "- a\n")),
-    "review of one line": (REVIEW, lambda: fill(MAX_FILE_BYTES, "not APPROVED `")),
+    "review of lines": (REVIEW, lambda: fill(MAX_REVIEW_BYTES, "- a\n")),
+    "review of one line": (REVIEW, lambda: fill(MAX_REVIEW_BYTES, "not APPROVED `")),
 }
 
 
@@ -228,6 +231,15 @@ def test_a_tasks_output_is_bounded(capped):
 
     assert (past.code, at.code) == (1, 0)
     assert "5 MB" in past.err
+
+
+def test_a_review_past_its_limit_is_missing_evidence():
+    workflow = sm_init("add a page", quick=True)
+    drive(workflow, until="reviewer")
+    do(workflow, reviewer=fill(MAX_REVIEW_BYTES + 1, "a\n", APPROVED))
+
+    with pytest.raises(MissingEvidence, match="1 MB"):
+        workflow.advance()
 
 
 def test_a_checkpoint_never_grows_past_the_size_that_can_be_read(capped):

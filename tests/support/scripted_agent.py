@@ -1,4 +1,4 @@
-"""An agent for tests: `python scripted_agent.py FOLDER`. It does each task well, unless told not to.
+"""An agent for tests: `python scripted_agent.py FOLDER`. It works well, unless told not to.
 
 FOLDER/script.json maps a role or a task id to a list of acts, one for each call; the last repeats.
 An act may have: `files` to write, `output` (null for none), `say`, `exit`, `hang`, `await` (a count

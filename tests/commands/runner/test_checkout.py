@@ -56,11 +56,11 @@ def test_an_uncommitted_plan_is_copied_into_the_worktree(run, repo):
 
 
 def test_a_run_is_not_resumed_on_another_branch(run, wfsm, agent):
-    run("--quick", "--branch", "--ask-before", "implement")
+    branch = run("--quick", "--branch", "--ask-before", "implement").json["branch"]
     git("switch", "--quiet", "main")
     wfsm("approve")
 
     outcome = wfsm("resume")
 
     assert (outcome.code, agent.calls) == (1, [])
-    assert "git switch feature/" in outcome.err
+    assert f"git switch {branch}" in outcome.err

@@ -44,6 +44,8 @@ def test_every_spelling_of_dependencies_is_read(line, expected):
         ("### Phase 2: Add keys [complete]", True),
         ("### Phase 2: Add keys [SKIPPED]", True),
         ("### ✅ Phase 2: Add keys", True),
+        ("### Phase 2: Add keys ✔\ufe0f COMPLETE", True),
+        ("### Phase 2: [DONE] Add keys", True),
     ],
 )
 def test_every_spelling_of_a_heading_is_read(heading, done):
@@ -67,6 +69,21 @@ def test_examples_subsections_and_notes_are_not_phases():
         "## Phase 1: A\n### Phase 1.1: Part\n````\n```\n## Phase 9: Example\n````\n"
         "## Phase 2: B\n## Phase 1 notes\n"
     )
+
+    assert order(text) == ["1", "2"]
+
+
+def test_marking_keeps_a_status_word_that_is_part_of_the_title(project):
+    plan = project / "plan.md"
+    plan.write_text("### Phase 1: Show a (done) label\n")
+
+    mark_phases(plan, ["1"], done=True)
+
+    assert plan.read_text() == "### Phase 1: Show a (done) label [COMPLETE]\n"
+
+
+def test_a_pasted_plan_keeps_its_own_examples_fenced():
+    text = "```markdown\n### Phase 1: A\n```sh\n# Phase 5\n```\n### Phase 2: B\n```\n"
 
     assert order(text) == ["1", "2"]
 
