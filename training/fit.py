@@ -24,7 +24,6 @@ class Settings(NamedTuple):
     passes: int = 20
     rate: float = 0.15
     penalty: float = 4.0
-    word_penalty: float = 16.0  # A bare word is more often a coincidence than a parsed cue is.
     min_examples: int = 3
 
 
@@ -63,10 +62,7 @@ def fit(examples: Sequence[Example], settings: Settings = SETTINGS) -> Weights:
     kept = sorted(cue for cue, count in counts.items() if count >= settings.min_examples)
     weights = {cue: [0.0] * len(CLASSIFIABLE) for cue in kept}
     # A cue pays its penalty in equal parts, one each time that it occurs.
-    decay = {
-        cue: (settings.word_penalty if cue.startswith("word ") else settings.penalty) / counts[cue]
-        for cue in kept
-    }
+    decay = {cue: settings.penalty / counts[cue] for cue in kept}
     travelled = dict.fromkeys(kept, 1.0)
     for _ in range(settings.passes):
         for cues, target in examples:

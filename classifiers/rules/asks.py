@@ -1,6 +1,7 @@
 """Which of a request's clauses are asks, and which ask goes furthest."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from classifiers.rules.clauses import ASKING, TELLING, Mood
 from classifiers.rules.steps import Reading, Step
@@ -66,7 +67,19 @@ def furthest(readings: Sequence[Reading], asks: Sequence[Reading]) -> Reading | 
             # "I want to add search. What are the options?" only asks for the options.
             asks = firm
         return min(asks, key=lambda ask: _FURTHEST_FIRST.index(ask.step))
-    told = {r.step: r for r in reversed(readings) if r.clause.mood in TELLING}
+    return _implied_ask(readings)
+
+
+def _implied_ask(readings: Sequence[Reading]) -> Reading | None:
+    # "It should retry [if the call fails]" reports no failure.
+    conditions = {
+        after
+        for before, after in pairwise(readings)
+        if before.step is Step.CHANGE and after.clause.mood is Mood.ASIDE
+    }
+    told = {
+        r.step: r for r in reversed(readings) if r.clause.mood in TELLING and r not in conditions
+    }
     chores = (r for r in readings if r.clause.mood in (Mood.ORDER, Mood.WISH) and r.verb)
     implied = (told[step] for step in (Step.REVISE, Step.SYMPTOM, Step.CHANGE) if step in told)
     return next(implied, None) or next(chores, None)

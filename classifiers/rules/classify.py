@@ -20,7 +20,7 @@ _SUREST_GUESS = 0.6
 _BLIND_GUESS = [0.4 if scope is Scope.RESEARCH_ONLY else 0.15 for scope in CLASSIFIABLE]
 # Each clause adds cues, and also a chance of having been misread. Without this correction, long
 # requests come out the surest and are the most often wrong.
-_DOUBT_FROM_LENGTH = 0.3
+_DOUBT_FROM_LENGTH = 0.4
 _GRAMMAR = frozenset({"old", "and", "aux", "inquiry", "preposition", "opener", "pronoun", "if"})
 _MEANINGS = {
     Scope.RESEARCH_ONLY: "asks for an answer, with nothing changed",

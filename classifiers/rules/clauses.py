@@ -110,7 +110,9 @@ def _is_question(stretch: Stretch, *, is_first: bool, is_query: bool) -> bool:
         # "What we have is slow" is no question.
         return not (opening.lemma == "what" and following and "speaker" in following[0].tags)
     if "inverting" in opening.tags and following and (is_query or "comma" not in tags):
-        return not following[0].verb and following[0].tags.isdisjoint(("symptom", "not", "desire"))
+        subject = following[0]
+        is_verb = subject.verb and not (subject.ending == "ing" and "modal" in opening.tags)
+        return not is_verb and subject.tags.isdisjoint(("symptom", "not", "desire"))
     return False
 
 
@@ -127,7 +129,9 @@ def _marked_mood(stretch: Stretch, *, is_first: bool) -> Mood | None:
         return Mood.PURPOSE
     if "purpose" in tags or ("if" in tags and not (acts and "by" in tags)):
         return Mood.ASIDE
-    return Mood.STATEMENT if tags & {"speaker", "you"} else None
+    # "Put the bugs [we found] into the ticket" is one clause.
+    is_relative = not is_first and len(stretch.lead) == 1 and stretch.body[0].ending == "ed"
+    return Mood.STATEMENT if tags & {"speaker", "you"} and not is_relative else None
 
 
 def _mood_of_request(stretch: Stretch, *, is_first: bool) -> Mood | None:

@@ -52,6 +52,7 @@ def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
     else:
         cues += [f"{mood} about {target}", f"{mood} opens {words[0].lemma}"]
     cues += [f"{zone} with {sign}" for sign in sorted(tags & _SIGNS)]
+    cues += [f"has {tag}" for tag in sorted(tags - {"", "capital"})]
     return cues + [f"word {zone} {word.lemma}" for word in words]
 
 

@@ -70,7 +70,7 @@ def _parse(clause: Clause, *, plan_in_view: bool) -> Reading:
         tags.add("ongoing")
     if ("plan" in tags or "issue" in tags) and names_a_new_plan(rest):
         tags.add("new plan")
-    return Reading(clause, verb, kind_of(rest), place_of(rest) if verb else "", frozenset(tags))
+    return Reading(clause, verb, kind_of(rest), place_of(rest), frozenset(tags))
 
 
 def _verb_and_rest(clause: Clause) -> tuple[Word | None, list[Word]]:
@@ -157,6 +157,8 @@ def _writes_a_plan(reading: Reading, verb: Word) -> bool:
         return verb.lemma != "make"  # "Write the plan", but not "make the plan shorter".
     if "writing_up" in verb.tags and any(w.lemma in ("wed", "step") for w in reading.clause.body):
         return True  # "Write up how we'd do it"
+    if "writing_up" in verb.tags and "plan" in reading.tags and place != "plan":
+        return True  # "Write that up as the migration plan"
     if verb.lemma == "break" and place == "part":
         return target in ("", "code") and "plan in view" not in reading.tags
     return place == "new plan" and verb.verb in ("make", "add", "edit", "change")
@@ -168,14 +170,17 @@ def _edits_a_plan(reading: Reading, verb: Word) -> bool:
     if "plan" in things:  # "Fix the bugs in TODO.md" means the bugs that it lists.
         return verb.verb != "fix" or reading.target not in (*_FAULTS, "piece", "part", "it")
     if "replanning" in verb.tags:
-        return reading.target not in ("code", "docs")
+        return reading.target not in ("code", "docs") and not _names_a_source_file(reading)
     if edits_text and ("part" in things or ("issue" in things and "removing" not in verb.tags)):
         return True
     if "plan in view" in reading.tags:
-        return bool(things & {"it", "piece", "part"}) or (
-            edits_text and len(reading.clause.body) == 1
-        )
+        is_implied = "it" in things or len(reading.clause.body) == 1
+        return bool(things & {"piece", "part"}) or (is_implied and verb.verb != "change")
     return verb.lemma == "update" and reading.target == "piece"
+
+
+def _names_a_source_file(reading: Reading) -> bool:
+    return any("path" in word.tags and word.noun == "code" for word in reading.clause.body)
 
 
 def _step_of_action(reading: Reading, verb: Word) -> Step:
@@ -208,7 +213,8 @@ def _step_of_wish(reading: Reading) -> Step:
         return Step.ANSWER
     if target == "cause":
         return Step.DIAGNOSE
-    if target in _FAULTS or ("symptom" in reading.tags and target != "docs"):
+    is_addition = target == "docs" or "new" in body[0].tags  # "I want a page for failed jobs"
+    if target in _FAULTS or ("symptom" in reading.tags and not is_addition):
         return Step.FIX
     return Step.NONE if body[0].tags & {"opener", "filler", "preposition"} else Step.CHANGE
 
@@ -226,6 +232,8 @@ def _is_a_plans_title(reading: Reading) -> bool:
 def _step_of_statement(reading: Reading) -> Step:
     target, tags = reading.target, reading.tags
     if target in ("plan", "issue", "part") and tags & {"requirement", "outdated"}:
+        return Step.REVISE
+    if reading.place == "plan" and "requirement" in tags:  # "That should go into the plan"
         return Step.REVISE
     if _is_a_plans_title(reading) or {"purpose", "new plan"} <= tags:
         return Step.PLAN  # "With the aim of a plan"

@@ -8,6 +8,8 @@ from classifiers.rules.words import Word
 JOINTS = frozenset({"comma", "and", "then", "but", "so", "to", "purpose", "by", "if"})
 _LEADING = JOINTS | {"filler", "speaker", "you", "desire", "opener", "modal", "not", "number"}
 _DETERMINERS = frozenset({"new", "old", "pronoun"})
+_OBJECTS = ("it", "them", "these", "those")
+_ARTICLES = ("the", "a", "an", "this", "all", "each", "my", "our")
 AFTER_A_VERB = _DETERMINERS | {"person", "inquiry", "preposition", "if", "opaque", "speaker"}
 
 
@@ -33,7 +35,7 @@ def _leads_and_bodies(sentence: list[Word]) -> Iterator[tuple[list[Word], list[W
     lead: list[Word] = []
     body: list[Word] = []
     for at, word in enumerate(sentence):
-        if body and (_may_open(word, lead, body) or (word.verb and _runs_on(body, sentence, at))):
+        if body and (_may_open(word, lead, body) or _runs_on(body, sentence, at)):
             yield lead, body
             lead, body = [], []
         elif not body and "comma" in word.tags and _dangles(lead):
@@ -72,6 +74,10 @@ def _runs_on(body: list[Word], sentence: list[Word], at: int) -> bool:
     if verb.ending or at + 1 == len(sentence):
         return False
     after = sentence[at + 1]
+    if verb.lemma == "just":  # "It is tiny just swap it", but not "they just swap it".
+        return bool(after.verb and not after.ending) and not (before.noun or before.tags)
+    if not verb.verb:
+        return False
     has_object = not after.tags.isdisjoint(_DETERMINERS) and after.lemma != "that"
     if "capital" in verb.tags:
         return has_object or "path" in before.tags
@@ -88,9 +94,11 @@ def _dangles(lead: list[Word]) -> bool:
 def _is_unlisted_verb(body: list[Word], lead_tags: frozenset[str]) -> bool:
     """Take an unknown word for a verb where only a verb would stand: "frobnicate the cache"."""
     head = body[0]
-    if not head.is_unknown or len(body) < 2 or lead_tags & {"to", "if", "comma"}:
+    if not head.is_unknown or len(body) < 2 or lead_tags & {"to", "if"}:
         return False
-    return body[1].lemma in ("the", "a", "an", "it", "them", "this", "these", "all")
+    if body[1].lemma == "that":  # Not "code that is slow".
+        return len(body) > 2 and bool(body[2].noun or "particle" in body[2].tags)
+    return body[1].lemma in (_OBJECTS if "comma" in lead_tags else (*_OBJECTS, *_ARTICLES))
 
 
 def _starts_with_verb(body: list[Word], lead_tags: frozenset[str], *, is_first: bool) -> bool:
@@ -113,7 +121,8 @@ def _is_subject(body: list[Word]) -> bool:
     for at, word in enumerate(body[1:4], start=1):
         if "aux" in word.tags:
             return True
-        if word.ending == "ed" and is_nounlike:  # "Save failed", but not "list failed jobs".
+        is_past = word.ending == "ed" or (word.lemma.endswith("ed") and not word.verb)
+        if is_past and is_nounlike:  # "Save failed", but not "list failed jobs".
             return at + 1 == len(body) or "preposition" in body[at + 1].tags
         if "symptom" in word.tags and (word.ending == "s" or " " in word.lemma):
             return True

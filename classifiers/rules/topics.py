@@ -124,6 +124,8 @@ def _start(words: Sequence[Word], core: int, verbs: set[Word]) -> int:
     """Go back from `core` to the question word or the verb that it needs, else to its modifiers."""
     for at in reversed(range(core)):
         word = words[at]
+        if word in verbs and at >= 2 and words[at - 2].lemma == "how":
+            return at - 2
         if word in verbs and _needs_its_verb(word, words[at + 1 : core + 4]):
             return at
         if "inquiry" in word.tags or (at == 0 and "inverting" in word.tags and not verbs):

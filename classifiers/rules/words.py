@@ -91,7 +91,9 @@ def _term(kind: str, typed: str) -> Term:
         return _path(plain)
     if re.fullmatch(r"(?:ticket|issue|task|spec|story|plan)[-#_]?\d+", plain):
         return Term("<ticket>", noun="plan", tags=_OPAQUE | {"path"})
-    if re.fullmatch(r"#?\d[\d.-]*|[a-z]{2,5}-\d+", plain):
+    if re.fullmatch(r"(?!utf|sha|iso|aes|gpt)[a-z]{2,5}-\d{2,}s?", plain):
+        return Term("<issue key>", noun="issue", tags=_OPAQUE)
+    if re.fullmatch(r"#?\d[\d.-]*", plain):
         return Term("<number>", tags=frozenset({"number"}))
     return term if plain.isascii() else Term(plain, tags=frozenset({"foreign"}))
 

@@ -30,6 +30,7 @@ PLAIN = [
     ("why is login slow?", DEBUG),
     ("research and debug login", DEBUG),
     ("how does the cache work?", RESEARCH),
+    ("research how to build a cache", RESEARCH),
     ("design the public API", PLAN),
     ("analyze performance then update the plan", REVISE),
 ]
@@ -53,6 +54,7 @@ def test_a_plain_request_is_sure_and_right(text, scope):
         ('change the heading to "Research and plan"', BUILD),
         ("I implemented the cache yesterday. Explain how it evicts entries.", RESEARCH),
         ("add a yearly pricing plan", BUILD),
+        ("the upload should retry if the connection fails", BUILD),
         ("I want the plan to cover backups", REVISE),
         ("rollout plan for the new invoices", PLAN),
         ("reserach the parser and implmenet a faster one", BUILD),

@@ -29,6 +29,7 @@ def test_each_ask_gives_a_topic():
         ("make the tests faster", "Make the tests faster"),
         ("write a detailed plan to split the billing service", "Split the billing service"),
         ("plan a migration from MySQL to Postgres", "Migration from MySQL to Postgres"),
+        ("research how to build a cache", "How to build a cache"),
         ("explain what this regex does", "What this regex does"),
         ("list the commands that lack tests", "Commands that lack tests"),
         ("research caching to cut our costs", "Caching to cut our costs"),
