@@ -6,9 +6,10 @@ long as something that it started does.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from classifiers.base.errors import WfsmError
 from classifiers.base.files import Busy, locked
 from classifiers.judgments.logs.record import FailureAnalysis
 from statemachine import pauses
@@ -41,15 +42,13 @@ class DrivenWorkflow(Workflow):
     def start_task(self, task_id: str) -> Task | None:
         """Note that an agent is about to start, and return its task; None if none may start."""
         with self._editing(if_abandoned=True) as record:
-            cap = record.settings.max_cost
-            if cap is not None and pauses.is_over_budget(record):
-                spent = f"${record.cost_usd or 0:.2f} is spent, and the cap is ${cap:.2f}."
-                pauses.pause(record, "cost", spent)
+            pauses.stop_at_cap(record)
             task = next((each for each in open_assignments(record) if each.id == task_id), None)
             if task is None:
                 return None
             if task.agent == "started" and (aside := failing.set_aside(record, task)):
                 task.last_failure = f"It was cut short. {aside}"
+            Path(task.output).parent.mkdir(parents=True, exist_ok=True)  # `git clean` takes it.
             task.agent = "started"
         return render(record, task)
 
@@ -81,6 +80,8 @@ class DrivenWorkflow(Workflow):
         """End a test run that is under way. It starts again when the workflow is resumed."""
         if name := self._store.load(self.id).step.test_run:
             self._space().suite_run(name).stop()
+            with suppress(WfsmError), self._editing() as record:
+                record.step.test_run, record.tests = None, "not-run"
 
     def changed_files(self) -> list[str] | None:
         """List what has changed since the first edit. None if that is not known."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,18 +25,19 @@ def specs_root(workdir: Path, specs_dir: str | None) -> Path:
     return root
 
 
-def next_folder(root: Path, subject: str) -> Path:
-    names = os.listdir(root) if root.is_dir() else []
+def next_folder(root: Path, subject: str, beside: Iterable[Path] = ()) -> Path:
+    """Name the next folder in `root`, with a number that is free in the roots `beside` it too."""
+    names = [name for each in (root, *beside) if each.is_dir() for name in os.listdir(each)]
     numbers = [int(match[1]) for name in names if (match := re.match(r"(\d{3,6})[_-]", name))]
     return root / f"{max(numbers, default=0) + 1:03}_{subject}"
 
 
 @contextmanager
-def new_folder(root: Path, subject: str) -> Iterator[Path]:
+def new_folder(root: Path, subject: str, beside: Iterable[Path] = ()) -> Iterator[Path]:
     """Create a folder whose number no other has. If the block raises, it is removed again."""
     root.mkdir(parents=True, exist_ok=True)
     with locked(root):
-        folder = next_folder(root, subject)
+        folder = next_folder(root, subject, beside)
         folder.mkdir()
     try:
         yield folder

@@ -60,6 +60,7 @@ def _from_ours(theirs: Record, root: Path) -> Record:
         theirs,
         classification=replace(theirs.classification, research_topics=tuple(safe)),
         workdir=str(root),
+        home="",
         driver="caller",
         branch=None,
         given_plan=here(theirs.given_plan),

@@ -8,6 +8,7 @@ from statemachine.record import Move, Record, Step, now
 from statemachine.states import (
     COMPLETE,
     DEBUG,
+    DOCUMENT,
     EDITING_STATES,
     IMPLEMENT,
     INITIALIZE,
@@ -54,12 +55,10 @@ def next_on_route(record: Record) -> State:
 def rewind_targets(record: Record) -> list[State]:
     """List the states whose tasks can be done again. Research is always safe to go to."""
     entered = {*record.completed_states, record.state, RESEARCH} - {COMPLETE}
-    # Debug is the exception to the order of phases: a round goes from there back to test.
-    reach = DEBUG.phase if record.state is TEST else record.state.phase
-    return [
-        INITIALIZE,
-        *(state for state in record.route if state in entered and state.phase <= reach),
-    ]
+    behind = {state for state in entered if state.phase <= record.state.phase}
+    if record.state is TEST:
+        behind.add(DEBUG)  # This is how a person asks for changes, as a review can.
+    return [INITIALIZE, *(state for state in record.route if state in behind)]
 
 
 def require_rewindable(record: Record, target: State) -> None:
@@ -76,6 +75,20 @@ def rewind(record: Record, target: State, reason: str | None) -> None:
     _forget_from(record, target)
     _place(record, target, f"rewind: {reason}" if reason else "rewind")
     record.step.note = reason or ""
+
+
+def repeat_checks(record: Record) -> bool:
+    """Have the current step checked afresh, and say whether it is one that runs the tests."""
+    step = record.step
+    if record.state is TEST:
+        record.void_checks()
+        record.step = Step(settled=True, note=step.note)
+        record.step.approvals += [kind for kind in step.approvals if kind == "asked"]
+    elif record.state is DOCUMENT or (record.state is DEBUG and TEST not in record.route):
+        record.tests, step.outcome, step.failed, step.test_run = "not-run", None, False, None
+    else:
+        return False
+    return True
 
 
 def correct(record: Record, scope: Scope) -> None:
@@ -131,7 +144,7 @@ def _forget_from(record: Record, first: State) -> None:
     record.unchecked = list(filter(counts, record.unchecked))
     record.artifacts = [each for each in record.artifacts if counts(each.state)]
     if first.phase <= DEBUG.phase:
-        record.tests, record.tested_tree, record.review = "not-run", None, None
+        record.void_checks()
     if first.phase <= IMPLEMENT.phase:
         record.rounds, record.findings = 0, ""
     if first.phase <= PLAN.phase:
@@ -145,7 +158,7 @@ def _place(record: Record, state: State, reason: str | None) -> None:
     if state is not INITIALIZE and state not in record.completed_states:
         record.completed_states.append(state)
     if state is TEST:
-        record.tests, record.tested_tree, record.review = "not-run", None, None
+        record.void_checks()
     elif record.tests == "running":
         record.tests = "not-run"
 

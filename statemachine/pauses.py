@@ -16,7 +16,7 @@ _WAYS_ON: dict[PauseKind, str] = {
     "needs-plan": "Name it with `wfsm resume ID --plan FILE`.",
     "stray-edits": "Nothing was reverted. Keep or undo them, then run `wfsm approve --id ID`.",
     "review": "Accept the work with `wfsm approve --id ID`, or have it changed with "
-    "`wfsm rewind implement --reason TEXT --id ID`.",
+    "`wfsm rewind debug --reason TEXT --id ID`.",
     "rounds": "Allow more with `wfsm resume ID --max-rounds N`, or finish unverified with "
     "`wfsm approve --id ID`.",
     "cost": "Raise the cap with `wfsm resume ID --max-cost USD`.",
@@ -64,30 +64,39 @@ def resume(record: Record) -> None:
     lifted = {
         "held": True,
         "task-failed": True,
+        "unsure": record.settings.yes,
+        "diagnosis": record.settings.yes,
         "needs-plan": record.plan is not None,
         "rounds": record.rounds < record.settings.max_rounds,
-        "cost": not is_over_budget(record),
+        "cost": True,
     }
-    if record.pause is not None and lifted.get(record.pause.kind):
-        if record.pause.kind == "task-failed":
-            for task in record.step.tasks:
-                task.failures = 0
-        record.status, record.pause = "active", None
+    if record.pause is None or not lifted.get(kind := record.pause.kind):
+        return
+    record.status, record.pause = "active", None
+    if kind == "cost":
+        stop_at_cap(record)
+    elif kind == "task-failed":
+        for task in record.step.tasks:
+            task.failures = 0
 
 
-def is_over_budget(record: Record) -> bool:
-    cap = record.settings.max_cost
-    return cap is not None and (record.cost_usd or 0.0) >= cap
+def stop_at_cap(record: Record) -> None:
+    """Pause if the money is spent."""
+    spent, cap = record.cost_usd or 0.0, record.settings.max_cost
+    if cap is not None and spent >= cap:
+        pause(record, "cost", f"${spent:.2f} is spent, and the cap is ${cap:.2f}.")
 
 
 def _gates(record: Record, target: State) -> list[tuple[PauseKind, str]]:
     settings, confidence = record.settings, record.classification.confidence
-    outcome = one_line(record.step.outcome or "", 300)
+    outcome = one_line(record.step.outcome or "", 300).rstrip(".")
     gates: list[tuple[PauseKind, str]] = []
     if record.step.failed and record.rounds >= settings.max_rounds:
-        gates.append(("rounds", f"Round {record.rounds} of {settings.max_rounds}: {outcome}."))
+        how = one_line(record.findings.partition("\n")[0], 500) if record.tests == "failed" else ""
+        last = f"Round {record.rounds} of {settings.max_rounds}: {outcome}. {how}"
+        gates.append(("rounds", last.rstrip()))
     if record.review == "NEEDS_DISCUSSION" and record.state is State.TEST:
-        gates.append(("review", f"A person must decide. {outcome}."))
+        gates.append(("review", f"A person must decide: {outcome}."))
     if starts_editing(record, target) and not settings.yes:
         if confidence < settings.classifier.confidence_threshold:
             doubt = f"{record.scope} is a guess (confidence {confidence:.2f})"

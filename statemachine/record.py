@@ -150,6 +150,7 @@ class Record:
     folder: str
     created_at: str
     updated_at: str
+    home: str = ""  # The store in which the paths were right: see relocating.py.
     state: State = INITIALIZE
     completed_states: list[State] = field(default_factory=list)
     status: Status = "active"
@@ -188,6 +189,10 @@ class Record:
             return False
         reviewed = TEST not in self.route or self.review == "APPROVED"
         return not self.scope.changes_code or (self.tests == "passed" and reviewed)
+
+    def void_checks(self) -> None:
+        """Stop counting the results of the tests and the review."""
+        self.tests, self.tested_tree, self.review = "not-run", None, None
 
     def next_serial(self, name: str) -> int:
         """Count up for `name`. Numbers are never reused, not even after a rewind."""

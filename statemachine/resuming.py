@@ -4,14 +4,19 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from statemachine import pauses
+from classifiers.base.errors import BadInput
+from statemachine import moves, pauses
 from statemachine.errors import Refused
 from statemachine.record import Record, Step
 from statemachine.states import IMPLEMENT, INITIALIZE, route_for
 from statemachine.steps.entering import begin
+from statemachine.steps.plan import read_plan
 from statemachine.steps.plan_search import plan_at
+from statemachine.steps.tasks import follows_plan
 from statemachine.steps.workspace import Workspace
 from statemachine.store import Store
+
+_FIXED_SETTINGS = ("branch", "worktree", "setup_command", "specs_dir", "classifier")
 
 
 def resume(
@@ -31,9 +36,16 @@ def resume(
 def _change_settings(record: Record, flags: Mapping[str, object]) -> None:
     from statemachine.settings import change_settings
 
+    if fixed := [name for name in _FIXED_SETTINGS if flags.get(name) is not None]:
+        raise BadInput(f"{fixed[0]} is fixed once a workflow has started.", "Leave it out.")
     before, record.settings = record.settings, change_settings(record.settings, flags)
-    if record.step.test_run and record.settings.test_command != before.test_command:
-        record.step.test_run, record.tests = None, "not-run"
+    if record.settings.test_command == before.test_command or record.finished:
+        return
+    # What the old command found says nothing of the new one.
+    record.step.test_run, record.tests = None, "not-run"
+    judged = record.step.outcome is not None
+    if record.on_route and moves.repeat_checks(record) and judged:
+        record.status, record.pause = "active", None  # The pause was about the old verdict.
 
 
 def _take_plan(record: Record, plan: str) -> None:
@@ -52,3 +64,5 @@ def _take_plan(record: Record, plan: str) -> None:
         record.route = route_for(record.scope, quick=record.quick, has_plan=True)
     elif record.state is IMPLEMENT and not record.quick:
         record.step = Step()
+    if record.route[0] is IMPLEMENT and follows_plan(record):
+        read_plan(Path(plan))

@@ -2,10 +2,12 @@
 
 import os
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from classifiers.base.errors import BadInput
+from classifiers.base.errors import BadInput, warn
+from classifiers.base.files import locked
 from classifiers.base.project import project_root
 from classifiers.base.text import check_request
 from classifiers.classification import Classification, ClassificationLike, Classifier
@@ -17,7 +19,7 @@ from classifiers.stage import accept, classify
 from statemachine.folders import new_folder, specs_root
 from statemachine.record import Driver, Record, Settings, now
 from statemachine.settings import load_settings
-from statemachine.states import IMPLEMENT, route_for
+from statemachine.states import IMPLEMENT, State, route_for
 from statemachine.steps.plan import read_plan
 from statemachine.steps.plan_search import plan_at, plan_named_in
 from statemachine.store import Store
@@ -48,7 +50,11 @@ def sm_init(
     if settings.get("branch") or settings.get("worktree"):
         raise BadInput("sm_init does not run git.", "Use `wfsm init` with --branch or --worktree.")
     request = Request(description, command, classification, scope, plan, quick, fallback)
-    return create(draft(request, load_settings(settings, mode=mode), classifier=classifier))
+    settled = load_settings(settings, mode=mode)
+    if settled.branch or settled.worktree:
+        warn("sm_init does not run git, so `branch` and `worktree` in wfsm.toml do nothing here.")
+        settled.branch = settled.worktree = False
+    return create(draft(request, settled, classifier=classifier))
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,7 @@ def draft(
     route = route_for(scope, quick=request.quick, has_plan=plan is not None)
     if plan and route[0] is IMPLEMENT and scope in _PLAN_USERS and not request.quick:
         read_plan(plan)
+    _warn_of_idle_settings(settings, scope, route)
     subject = subject_slug(text)
     return Record(
         id=f"{time.strftime('%Y%m%d')}-{subject.replace('_', '-')}-{os.urandom(2).hex()}",
@@ -110,7 +117,12 @@ def draft(
 def create(drafted: Record, *, driver: Driver = "caller") -> Workflow:
     """Give a draft its folder and an id that no other workflow has, and save it."""
     store, unnumbered = Store.find(), Path(drafted.folder)
-    with new_folder(unnumbered.parent, unnumbered.name) as folder:
+    specs = unnumbered.parent.relative_to(drafted.workdir)
+    # Worktrees get merged, so their numbers must differ from each other's too.
+    with (
+        locked(store.worktrees) if store.worktrees.is_dir() else nullcontext(),
+        new_folder(unnumbered.parent, unnumbered.name, _elsewhere(store, specs)) as folder,
+    ):
         record = replace(drafted, folder=str(folder), driver=driver)
         while True:
             with store.lock(record.id):
@@ -118,6 +130,20 @@ def create(drafted: Record, *, driver: Driver = "caller") -> Workflow:
                     store.save(record)
                     return Workflow(store, record)
             record.id = record.id[:-4] + os.urandom(2).hex()
+
+
+def _elsewhere(store: Store, specs: Path) -> list[Path]:
+    return [checkout / specs for checkout in (Path(project_root()), *store.worktrees.glob("*"))]
+
+
+def _warn_of_idle_settings(settings: Settings, scope: Scope, route: list[State]) -> None:
+    """Speak up where a person would otherwise count on a safeguard that never acts."""
+    if not scope.changes_code:
+        return
+    if settings.ask_before and set(settings.ask_before).isdisjoint(route):
+        warn(f"This route has no {' or '.join(settings.ask_before)} to ask before.")
+    if settings.require_tests and scope is Scope.IMPLEMENT_ONLY:
+        warn("implement-only never runs the tests. A full-implementation with --plan does.")
 
 
 def _classify(

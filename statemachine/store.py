@@ -3,6 +3,7 @@
     checkpoints/ID.json   the truth
     active/ID             an empty marker, so that finding the unfinished reads no finished ones
     runs/ID/              locks, and the logs of tasks and test runs
+    worktrees/ID/         a checkout of the workflow's own
 
 A marker is made before its checkpoint says "unfinished" and removed after it says "finished".
 A crash can therefore leave one too many, which readers see through, but never one too few.
@@ -26,6 +27,7 @@ from statemachine.record import Record, now
 class Store:
     def __init__(self, home: Path) -> None:
         self.home = home
+        self.worktrees = home / "worktrees"
         self._checkpoints = home / "checkpoints"
         self._active = home / "active"
 
@@ -64,23 +66,29 @@ class Store:
         """Yield every workflow that can be read, and warn of the others."""
         return self._readable(self._ids())
 
+    def unfinished(self) -> list[Record]:
+        """Return the unfinished workflows that can be read, without reading the finished."""
+        return [record for record in self._readable(self._marked()) if not record.finished]
+
     def select(self, typed: str | None = None, *, or_latest: bool = False) -> Record:
         """Find the workflow that a command is to act on. This never guesses between several."""
         if typed := typed or os.environ.get("WFSM_ID"):
             return self.load(self._complete_id(typed))
-        marked = [name for name in _names(self._active) if self.has(name)]
+        marked = self._marked()
         if len(marked) == 1 and not (only := self.load(marked[0])).finished:
             return only
-        unfinished = [record for record in self._readable(marked) if not record.finished]
+        unfinished = self.unfinished()
         if len(unfinished) > 1:
             raise ambiguous("Several workflows are unfinished", [each.id for each in unfinished])
         if unfinished:
             return unfinished[0]
-        if or_latest and (ids := self._ids()):
-            return self.load(max(ids, key=lambda name: self.path(name).stat().st_mtime_ns))
+        latest = max(self._ids(), key=lambda name: self.path(name).stat().st_mtime_ns, default=None)
+        if or_latest and latest:
+            return self.load(latest)
+        name_it = f", or name the latest with `--id {latest}`" if latest else ""
         raise BadInput(
             "There is no unfinished workflow.",
-            'Start one with `wfsm init "REQUEST"`, or name one from `wfsm list` with --id.',
+            f'Start one with `wfsm init "REQUEST"`{name_it}.',
             code="no-workflow",
         )
 
@@ -109,6 +117,7 @@ class Store:
 
     def save(self, record: Record) -> None:
         """Put `record` on disk. The caller holds its lock."""
+        record.home = record.home or str(self.home)
         path, marker, data = self.path(record.id), self._active / record.id, encode(record)
         if len(data) > MAX_CHECKPOINT_BYTES:
             raise WfsmError(f"{path} would grow past 10 MB.", "Start a new workflow.")
@@ -130,6 +139,10 @@ class Store:
         record = decode(data, path)
         if record.id != workflow_id:
             raise DamagedCheckpoint(path, f"it holds the workflow {record.id}")
+        if record.home not in ("", str(self.home)):
+            from statemachine.relocating import relocate
+
+            relocate(record, self.home)
         return record, data
 
     def _readable(self, ids: Iterable[str]) -> Iterator[Record]:
@@ -138,6 +151,9 @@ class Store:
                 yield self.load(workflow_id)
             except BadInput as error:
                 warn(str(error))
+
+    def _marked(self) -> list[str]:
+        return [name for name in _names(self._active) if self.has(name)]
 
     def _ids(self) -> list[str]:
         return [name[:-5] for name in _names(self._checkpoints) if name.endswith(".json")]

@@ -40,9 +40,9 @@ def choose(kind: str, typed: str, choices: Iterable[_Choice]) -> _Choice:
     """Return the choice that `typed` spells, in any letter case and with `_` or ` ` for `-`."""
     by_spelling = {fold(choice): choice for choice in choices}
     try:
-        return by_spelling[fold(typed)]
+        return by_spelling[fold(str(typed))]
     except KeyError:
-        raise unknown(kind, typed, by_spelling.values()) from None
+        raise unknown(kind, str(typed), by_spelling.values()) from None
 
 
 def fold(name: str) -> str:

@@ -3,7 +3,6 @@
 import argparse
 import io
 import json
-import os
 import sys
 import warnings
 from importlib import import_module
@@ -12,6 +11,7 @@ from typing import NoReturn
 from classifiers.base.errors import BadInput, WfsmError, WfsmWarning, unknown
 from classifiers.base.text import printable
 from commands.cli.command import Command, Result
+from commands.streams import discard, tell
 
 # Name: (module in this package, summary). Only the module of the command in hand is imported.
 COMMANDS = {
@@ -123,6 +123,8 @@ def _outcome(arguments: list[str], as_json: bool) -> Result:
 def _dispatch(arguments: list[str]) -> Result:
     if arguments[:1] == ["--json"] and arguments[1:]:
         arguments = [arguments[1], "--json", *arguments[2:]]
+    if arguments[:1] == ["help"] and arguments[1:] not in ([], ["--json"]):
+        arguments = [arguments[1], "--help"]
     if arguments[:1] in ([], ["-h"], ["--help"], ["help"]):
         return Result({"commands": list(COMMANDS)}, overview())
     if arguments[0] == "--version":
@@ -160,10 +162,9 @@ def _print(result: Result, as_json: bool) -> int:
 
 
 def _drop_output(exit_code: int) -> int:
-    """Keep Python from failing again when it flushes at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    discard(sys.stdout)
     return exit_code
 
 
 def _tell(message: str) -> None:
-    print(f"wfsm: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
+    tell(f"wfsm: {printable(' '.join(message.splitlines()))}\n")

@@ -1,6 +1,5 @@
 """`run` and `resume`: the commands that can drive an agent."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +21,7 @@ from statemachine.folders import next_folder
 from statemachine.importing import import_checkpoint, import_text
 from statemachine.loading import names_file
 from statemachine.record import Record
+from statemachine.settings import change_settings
 from statemachine.starting import create
 from statemachine.steps.prompts import render
 from statemachine.steps.snapshot import name_files
@@ -99,6 +99,9 @@ def _resume(args: Namespace) -> Result:
         workflow.resume(plan=args.plan, **settings)
         return _hand_back(workflow)
     with driving(store, workflow.id) as driven:
+        if args.driver == "runner" or (args.agent and not args.driver):
+            # Before anything is saved, so that a mistyped agent does not replace a working one.
+            require_agent(change_settings(driven.record.settings, settings), driven.workdir)
         driven.resume(plan=args.plan, **settings)
         driven.hand_to(args.driver or "runner")
         if driven.driver == "caller" or driven.status != "active":
@@ -118,7 +121,7 @@ def _bind_if_unfinished(workflow: Workflow) -> None:
 
 
 def _drive(workflow: DrivenWorkflow) -> Result:
-    progress = Progress(sys.stderr)
+    progress = Progress()
     progress.say(f"{workflow.id} is {workflow.scope}: {route_line(workflow)}")
     runner = Runner(workflow, progress)
     with stoppable(workflow.id):
@@ -145,7 +148,9 @@ def _summary(workflow: DrivenWorkflow, denied: list[str], seconds: float) -> lis
     if workflow.record.settings.worktree and workflow.branch:
         left = name_files(checkout.uncommitted(workflow.workdir)) or "nothing"
         rows.append(("Worktree", f"{near(workflow.workdir)}\nuncommitted: {left}"))
-        rows.append(("To merge", "\n".join(checkout.merge_advice(workflow.record))))
+        if workflow.status == "complete":
+            advice = checkout.merge_advice(workflow.record, Path(project_root()))
+            rows.append(("To merge", "\n".join(advice)))
     return rows
 
 

@@ -8,21 +8,26 @@ from dataclasses import replace
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, WfsmError, warn
-from classifiers.base.files import locked, make_home
+from classifiers.base.files import Busy, locked, make_home
 from classifiers.base.process import run_group
 from classifiers.base.project import git_root
 from classifiers.base.text import one_line
 from statemachine.record import Record
+from statemachine.steps.detect import detect_test_command, for_worktree
 from statemachine.store import Store
 
 
 def place(drafted: Record) -> Record:
     """Make the branch or worktree that a draft's settings ask for, and point the draft at it."""
     settings, root = drafted.settings, Path(drafted.workdir)
+    store = Store.find()
+    if not settings.worktree:
+        _check_for_other_runs(drafted, store)
     if not (settings.branch or settings.worktree):
         return drafted
-    top = require_repository(root)
-    home = Store.find().home
+    top, home = require_repository(root), store.home
+    if settings.worktree:
+        _require_commit(root)
     wanted = branch_name(drafted, home)
     make_home(home)
     with locked(home, wait=300):  # Simultaneous starts must not choose the same name.
@@ -30,7 +35,7 @@ def place(drafted: Record) -> Record:
         if not settings.worktree:
             _git(root, "switch", "--create", branch)
             return replace(drafted, branch=branch)
-        tree = home / "worktrees" / drafted.id
+        tree = store.worktrees / drafted.id
         _git(root, "worktree", "add", "-b", branch, str(tree))
     if uncommitted(root):
         warn(f"The worktree starts from HEAD, without the uncommitted changes in {root}.")
@@ -40,8 +45,18 @@ def place(drafted: Record) -> Record:
     folder.parent.mkdir(parents=True, exist_ok=True)
     if settings.setup_command:
         _set_up(settings.setup_command, workdir, tree, settings.task_timeout)
+    if settings.test_command and settings.test_command == detect_test_command(root):
+        settings = replace(
+            settings, test_command=for_worktree(settings.test_command, root, workdir)
+        )
     return replace(
-        drafted, branch=branch, workdir=str(workdir), folder=str(folder), plan=plan, given_plan=plan
+        drafted,
+        settings=settings,
+        branch=branch,
+        workdir=str(workdir),
+        folder=str(folder),
+        plan=plan,
+        given_plan=plan,
     )
 
 
@@ -79,15 +94,39 @@ def uncommitted(workdir: Path) -> list[str]:
     return [entry[3:] for entry in listing.split("\0") if entry]
 
 
-def merge_advice(record: Record) -> list[str]:
-    """List the commands that bring a worktree's work home."""
+def merge_advice(record: Record, root: Path) -> list[str]:
+    """List the commands that bring a worktree's work home to `root`, and lose none of it."""
+    workdir, folder = Path(record.workdir), Path(record.folder)
     tree = shlex.quote(git_root(record.workdir) or record.workdir)
     message = shlex.quote(one_line(record.description, 70))
-    return [
-        f"git -C {tree} add -A && git -C {tree} commit -m {message}",
-        f"git merge {record.branch}",
-        f"git worktree remove {tree}",
-    ]
+    lines = [f"git -C {tree} add -A && git -C {tree} commit -m {message}"]
+    if _git(workdir, "ls-files", "--others", "--ignored", "--exclude-standard", "--", str(folder)):
+        specs = shlex.quote(str(root / folder.parent.relative_to(workdir)))
+        lines.append(f"mkdir -p {specs} && cp -R {shlex.quote(str(folder))} {specs}")
+    if record.given_plan and workdir in Path(record.given_plan).parents:
+        original = str(root / Path(record.given_plan).relative_to(workdir))
+        if _git(root, "ls-files", "--others", "--exclude-standard", "--", original):
+            # An untracked file of the same name would block the merge.
+            lines.append(shlex.join(["mv", original, f"{original}.orig"]))
+    return [*lines, f"git merge {record.branch} && git worktree remove {tree}"]
+
+
+def _check_for_other_runs(drafted: Record, store: Store) -> None:
+    for other in store.unfinished():
+        if other.workdir == drafted.workdir and store.is_driven(other.id):
+            cause, cure = f"{other.id} is running in this checkout.", "Use --worktree."
+            if drafted.settings.branch:
+                raise Busy(f"{cause} A new branch would be switched under it.", cure)
+            warn(f"{cause} Each will see the other's edits as its own. {cure}")
+
+
+def _require_commit(root: Path) -> None:
+    if not _git(root, "rev-list", "--max-count=1", "--ignore-missing", "HEAD"):
+        raise BadInput(
+            "--worktree starts from the last commit, and this repository has none.",
+            "Commit first, or leave the flag out.",
+            code="no-repository",
+        )
 
 
 def _unused(wanted: str, root: Path) -> str:

@@ -8,7 +8,8 @@ import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-from classifiers.base.errors import warn
+from classifiers.base.errors import WfsmError, warn
+from classifiers.base.process import TIMED_OUT
 from classifiers.base.text import read_text
 from classifiers.judgments import is_service_error
 from commands.runner import agents
@@ -78,7 +79,11 @@ class Runner:
             workflow.advance(wait=_TICK * 5 if was_testing else 0)
         except MissingEvidence as refusal:
             for task_id, problem in refusal.problems.items():
-                self._fail(task_id, agents.Attempt(0, problem), problem)
+                self._fail(task_id, agents.Attempt(0, ""), problem)
+        except WfsmError:
+            workflow.refresh()
+            if workflow.status != "abandoned":  # That ends the tests, and is no fault.
+                raise
         if workflow.tests == "running" and not was_testing:
             baseline = " to see how they stand" if workflow.record.baseline is None else ""
             progress.say(f"running the tests{baseline}: {workflow.test_command}")
@@ -131,6 +136,7 @@ class Runner:
         details = (
             problem,
             denied and f"It was denied {denied}; see allowed_tools under [roles.{task.role}].",
+            "See --task-timeout." if attempt.exit_code == TIMED_OUT else "",
             f"Its log is {launch.log}.",
         )
         self._fail(task.id, _with_written_error(attempt, launch), " ".join(filter(None, details)))

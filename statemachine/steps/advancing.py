@@ -22,15 +22,12 @@ from statemachine.moves import rewind_targets
 from statemachine.record import Record
 from statemachine.states import INITIALIZE, State
 from statemachine.steps.entering import begin, enter_next
-from statemachine.steps.judging import Judge
+from statemachine.steps.judging import Judge, void_stale_verdict
+from statemachine.steps.reading import shorter_reading
 from statemachine.steps.workspace import Workspace
 from statemachine.store import Store
 
 Editing = Callable[[], AbstractContextManager[Record]]
-
-# With more earlier work than this, a task is given only what it needs.
-MAX_READING_FILES = 8
-MAX_READING_BYTES = 100_000
 
 
 def advance(
@@ -79,6 +76,7 @@ def _is_due(record: Record, from_state: State | None) -> bool:
 def _take_step(
     record: Record, space: Workspace, read_review: Callable[[Path], Review], waited_for: str | None
 ) -> None:
+    void_stale_verdict(record, space)
     if record.state is not INITIALIZE and record.step.outcome is None:
         if record.step.settled:
             Judge(record, space, read_review=read_review, waited_for=waited_for).judge()
@@ -114,22 +112,8 @@ def _trim_reading(
 ) -> None:
     old = {task.id for task in seen.step.tasks}
     for task in record.step.tasks:
-        optional = [Path(each.path) for each in record.artifacts if each.path != record.plan]
-        sizes = {path: path.stat().st_size for path in optional if path.is_file()}
-        too_much = len(sizes) > MAX_READING_FILES or sum(sizes.values()) > MAX_READING_BYTES
-        if task.id in old or not too_much:
-            continue
-        from classifiers.judgments.context import select_relevant_context
-
-        texts = {str(path): _opening(path) for path in sizes}
-        purpose = f"{record.description}\n\n{task.brief}"[:10_000]
-        needed = select_relevant_context(task.role, purpose, texts, settings=settings)
-        with editing() as newest:
-            for stored in newest.step.tasks:
-                if stored.id == task.id:
-                    stored.reading = [p for p in task.reading if p in needed or p not in texts]
-
-
-def _opening(path: Path) -> str:
-    with path.open(errors="replace", encoding="utf-8-sig") as file:
-        return file.read(2000)
+        if task.id not in old and (reading := shorter_reading(record, task, settings)) is not None:
+            with editing() as newest:
+                for stored in newest.step.tasks:
+                    if stored.id == task.id:
+                        stored.reading = reading

@@ -9,10 +9,27 @@ from pathlib import Path
 from classifiers.base.errors import BadInput
 from classifiers.base.text import parse_json, read_text
 
+_ENVIRONMENTS = (".venv", "venv")
+
 
 def detect_test_command(root: Path) -> str | None:
     detectors: tuple[Callable[[Path], str | None], ...] = (_pytest, _npm, _cargo, _go, _make)
     return next(filter(None, (detect(root) for detect in detectors)), None)
+
+
+def for_worktree(detected: str, root: Path, worktree: Path) -> str:
+    """Adapt the command detected in `root` to a worktree, which may have no environment.
+
+    An editable install points at the root's `src`, so the worktree's own must come before it.
+    """
+    own = detect_test_command(worktree) or ""
+    if not detected.endswith("pytest") or detected.startswith(("uv ", "poetry ")):
+        return detected
+    if own.startswith(_ENVIRONMENTS):
+        return own
+    if detected.startswith(_ENVIRONMENTS):
+        detected = f"{shlex.quote(str(root))}/{detected}"
+    return f"PYTHONPATH=src {detected}" if (worktree / "src").is_dir() else detected
 
 
 def _pytest(root: Path) -> str | None:
@@ -23,10 +40,9 @@ def _pytest(root: Path) -> str | None:
     patterns = ("conftest.py", "test_*.py", "*_test.py", "test*/**/test_*.py", "test*/*_test.py")
     if not configured and not any(any(root.glob(pattern)) for pattern in patterns):
         return None
-    for environment in (".venv", "venv"):
+    for environment in _ENVIRONMENTS:
         if (root / environment / "bin" / "pytest").exists():
-            # An absolute path, because a worktree has no copy of the environment.
-            return f"{shlex.quote(str(root / environment / 'bin' / 'python'))} -m pytest"
+            return f"{environment}/bin/python -m pytest"
     if (root / "uv.lock").exists() and shutil.which("uv"):
         return "uv run pytest"
     if (root / "poetry.lock").exists() and shutil.which("poetry"):

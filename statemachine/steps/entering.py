@@ -7,7 +7,7 @@ from classifiers.scope import Scope
 from statemachine import moves, pauses
 from statemachine.errors import Refused
 from statemachine.record import Baseline, Record, Step
-from statemachine.states import DEBUG, EDITING_STATES, INITIALIZE, RESEARCH, TEST, State
+from statemachine.states import DEBUG, EDITING_STATES, IMPLEMENT, INITIALIZE, RESEARCH, TEST, State
 from statemachine.steps import tasks
 from statemachine.steps.plan import BadPlan, mark_phases
 from statemachine.steps.workspace import Workspace
@@ -25,7 +25,9 @@ def enter_next(record: Record, space: Workspace, *, waited_for: str | None) -> b
     else:
         approved = ", ".join(record.step.approvals)
         notes = (record.step.outcome, approved and f"a person approved: {approved}")
+        unheard = "" if record.step.tasks else record.step.note  # A rewind's reason needs a reader.
         moves.move(record, target, "; ".join(filter(None, notes)) or "started")
+        record.step.note = unheard
     begin(record, space)
     return True
 
@@ -42,6 +44,9 @@ def begin(record: Record, space: Workspace) -> None:
         record.step.tree = space.snapshots.take()
         if record.step.tree is None and record.state is RESEARCH:
             warn("Without git, wfsm cannot check that read-only steps leave the files alone.")
+    elif record.state is IMPLEMENT and tasks.follows_plan(record):
+        warn(f"Every phase of {record.plan} is already marked complete.")
+        record.step.outcome = "every phase was already complete"
     elif record.state is not TEST:
         record.step.outcome = f"nothing to do in {record.state}"
 
@@ -75,14 +80,13 @@ def _take_baseline(record: Record, space: Workspace, waited_for: str | None) -> 
     # Only a debugger is told of old failures, and in test-and-debug they are its very job.
     wanted = DEBUG in record.route and record.scope is not Scope.TEST_AND_DEBUG
     if wanted and record.settings.baseline_tests:
-        baseline.tests, baseline.report = space.run_tests(waited_for=waited_for)
+        baseline.tests, baseline.report = space.run_tests(waited_for=waited_for, is_verdict=False)
         record.tests = "running" if baseline.tests == "running" else "not-run"
         if baseline.tests == "running":
             return False
         if baseline.tests == "failed":
-            warn(
-                "The tests fail before any edit. The debugger will be told which failures are old."
-            )
+            how = baseline.report.partition("\n")[0]
+            warn(f"The tests fail before any edit: {how} The debugger will be told what is old.")
     baseline.tree = space.snapshots.take()
     if baseline.tree is None:
         warn("Without git, wfsm cannot tell the work's changes from what was there before.")

@@ -10,6 +10,8 @@ from statemachine.record import Assignment, Record
 from statemachine.steps.plan import find_phases, read_plan, read_plan_text
 
 _UNDERLINE = re.compile(r"=+|-{2,}")
+# Front matter and comments, which a template leaves behind.
+_UNSEEN = re.compile(r"\A\s*+---\n(?:[\w-]+:.*\n)++---|<!--[^<>]*-->")
 
 
 def problem_with(record: Record, task: Assignment) -> str | None:
@@ -29,7 +31,7 @@ def problem_with(record: Record, task: Assignment) -> str | None:
 
 
 def has_substance(text: str) -> bool:
-    lines = [line.strip() for line in text.split("\n")]
+    lines = [line.strip() for line in _UNSEEN.sub("", text).split("\n")]
     return any(
         re.search(r"[^\W_]", line)
         and not re.match(r"#{1,6}(\s|$)", line)

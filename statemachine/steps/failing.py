@@ -1,9 +1,12 @@
 """`fail`: what becomes of a task that did not work out."""
 
+import filecmp
+import itertools
 import os
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, choose
+from classifiers.base.files import write_atomically
 from classifiers.judgments.failure import analyze_failure
 from classifiers.judgments.logs.record import FailureAnalysis
 from statemachine import pauses
@@ -67,12 +70,22 @@ def note_failure(record: Record, task: Assignment, analysis: FailureAnalysis, de
 
 
 def set_aside(record: Record, task: Assignment) -> str:
-    """Rename what an unfinished attempt wrote, so it is not taken for the next one's evidence."""
+    """Put away what an unfinished attempt wrote, so it is not taken for the next one's evidence."""
     output = Path(task.output)
-    if record.step.backup is not None or not output.is_file():
-        return ""  # A plan under revision is the user's own file, and stays where it is.
-    number = 1
-    while (aside := output.with_suffix(f".attempt{number}.txt")).exists():
-        number += 1
-    output.rename(aside)
-    return f"What it had written is now in {aside}."
+    if not output.is_file():
+        return ""
+    if record.step.backup is None:
+        return f"What it had written is now in {output.rename(_unused_beside(output))}."
+    # A plan under revision is the user's own file, and must never be missing.
+    backup = Path(record.step.backup)
+    if not backup.is_file() or filecmp.cmp(backup, output, shallow=False):
+        return ""
+    aside = _unused_beside(backup)
+    write_atomically(aside, output.read_bytes())
+    write_atomically(output, backup.read_bytes())
+    return f"The plan is as it was before. That attempt's version is in {aside}."
+
+
+def _unused_beside(path: Path) -> Path:
+    names = (path.with_suffix(f".attempt{number}.txt") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())

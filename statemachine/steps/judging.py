@@ -9,15 +9,27 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput, warn
 from classifiers.judgments.reviews.record import Review
-from statemachine import pauses
+from statemachine import moves, pauses
 from statemachine.errors import MissingEvidence
-from statemachine.record import Record, Step
-from statemachine.states import DEBUG, DOCUMENT, IMPLEMENT, PLAN, RESEARCH, TEST
+from statemachine.record import Record
+from statemachine.states import COMPLETE, DEBUG, DOCUMENT, IMPLEMENT, PLAN, RESEARCH, TEST
 from statemachine.steps import tasks
 from statemachine.steps.evidence import problem_with
 from statemachine.steps.plan import mark_phases
-from statemachine.steps.snapshot import is_prose, name_files
+from statemachine.steps.snapshot import code_among, name_files
 from statemachine.steps.workspace import Workspace
+
+_STALE = "The code is no longer what was tested, so its checks run again."
+
+
+def void_stale_verdict(record: Record, space: Workspace) -> None:
+    """Reopen a step that passed and then waited for a person, if the code changed meanwhile."""
+    if record.step.outcome is None or record.tested_tree is None or record.step.failed:
+        return
+    if moves.next_on_route(record) in (DOCUMENT, COMPLETE):
+        changed = code_among(space.snapshots.changed(record.tested_tree))
+        if changed and moves.repeat_checks(record):
+            warn(f"{_STALE} Changed: {name_files(changed)}.")
 
 
 class Judge:
@@ -44,7 +56,7 @@ class Judge:
         }[self._record.state]()
 
     def _read_only(self) -> None:
-        if self._stray_edits() is not None:
+        if not self._stop_for_stray_edits():
             count = len(self._step.tasks)
             reports = f"{count} research report{'s' * (count != 1)} written"
             self._conclude(reports if self._record.state is RESEARCH else "the plan is sound")
@@ -57,15 +69,27 @@ class Judge:
             return
         finished, (task,) = step.phases.pop(0), step.tasks
         record.marked_phases.append(finished)
+        known = set(step.phases)
         try:
             tasks.assign_next_phase(record)
         except BadInput as error:
             raise MissingEvidence(IMPLEMENT, {task.id: str(error)}) from None
         mark_phases(Path(record.plan or ""), record.marked_phases, done=True)
+        if added := [number for number in step.phases if number not in known]:
+            self._note_growth(added)
         if step.tasks:
             step.tree = self._space.snapshots.take()
         else:
             self._conclude("every phase is complete")
+
+    def _note_growth(self, added: list[str]) -> None:
+        """An agent that adds a phase each time would otherwise never run out of work."""
+        record = self._record
+        growth = f"The plan has gained phase {', '.join(added)} since the work began."
+        if record.next_serial("plan-growth") % record.settings.max_rounds:
+            warn(growth)
+        else:
+            pauses.pause(record, "task-failed", f"{growth} Read {record.plan}: it keeps growing.")
 
     def _test(self) -> None:
         record, snapshots = self._record, self._space.snapshots
@@ -82,11 +106,11 @@ class Judge:
 
     def _review(self) -> None:
         record, output = self._record, Path(self._step.tasks[0].output)
-        if (edited := self._stray_edits()) is None:
+        if self._stop_for_stray_edits():
             return
         review = self._read_review(output)
         record.review = review.verdict.value
-        stale = [name for name in edited if not is_prose(name)]
+        stale = code_among(self._space.snapshots.changed(self._step.tree))
         if record.review == "CHANGES_REQUESTED":
             issues = "\n".join(f"- {issue}" for issue in review.issues) or review.summary
             record.findings = f"The review in {output} asks for changes:\n{issues}"
@@ -104,12 +128,12 @@ class Judge:
     def _repeat_checks(self, changed: list[str]) -> None:
         """Neither tests nor review speak for code that changed after they saw it."""
         record = self._record
-        record.tests, record.tested_tree, record.review = "not-run", None, None
+        record.void_checks()
         record.findings = f"Code changed during the review: {name_files(changed)}."
         self._end_round("code changed during the review", failed=True)
         if record.rounds < record.settings.max_rounds:
-            warn("The code is no longer what was tested, so tests and review run again.")
-            record.step = Step(settled=True)
+            warn(_STALE)
+            moves.repeat_checks(record)
 
     def _debug(self) -> None:
         record = self._record
@@ -128,15 +152,20 @@ class Judge:
             self._end_round(f"{did}, the tests {record.tests}", failed=record.tests == "failed")
 
     def _document(self) -> None:
-        record = self._record
-        changed = self._space.snapshots.changed(record.tested_tree) or []
-        if record.tested_tree and (record.tests != "passed" or not all(map(is_prose, changed))):
+        record, snapshots = self._record, self._space.snapshots
+        broken = record.tested_tree and record.tests == "failed"  # By an earlier documenter.
+        untested = record.tests in ("not-run", "running")
+        if broken or untested or code_among(snapshots.changed(record.tested_tree)):
             if not self._run_tests():
                 return
             if record.tests == "failed":
-                self._end_round("documenting broke the tests", failed=True)
+                self._end_round("the tests fail after documenting", failed=True)
                 return
-        self._conclude("the work is documented")
+        outcome = "the work is documented"
+        if unreviewed := name_files(code_among(snapshots.changed(self._step.tree))):
+            warn(f"No review has seen what changed while documenting: {unreviewed}.")
+            outcome += f"; changed after the review: {unreviewed}"
+        self._conclude(outcome)
 
     def _require_outputs(self) -> None:
         record, problems = self._record, {}
@@ -150,16 +179,17 @@ class Judge:
         if problems:
             raise MissingEvidence(record.state, problems)
 
-    def _stray_edits(self) -> list[str] | None:
-        """List what this read-only step changed, or pause a run over it and return None."""
-        edited = self._space.snapshots.changed(self._step.tree) or []
-        if edited and "stray-edits" not in self._step.approvals:
-            strays = f"The read-only step {self._record.state} changed {name_files(edited)}."
-            if self._record.driver == "runner":
-                pauses.pause(self._record, "stray-edits", strays)
-                return None
-            warn(f"Stray edits, unless they are your own. {strays} Nothing was reverted.")
-        return edited
+    def _stop_for_stray_edits(self) -> bool:
+        """Name what this read-only step changed, and say whether that has paused a run."""
+        edited = self._space.snapshots.changed(self._step.tree, outside_specs=True)
+        if not edited or "stray-edits" in self._step.approvals:
+            return False
+        strays = f"The read-only step {self._record.state} changed {name_files(edited)}."
+        if self._record.driver == "runner":
+            pauses.pause(self._record, "stray-edits", strays)
+            return True
+        warn(f"Stray edits, unless they are your own. {strays} Nothing was reverted.")
+        return False
 
     def _run_tests(self) -> bool:
         """Bring `record.tests` up to date, and say whether they are over."""

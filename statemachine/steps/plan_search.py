@@ -25,13 +25,14 @@ def plan_named_in(request: str, root: Path, specs: Path, *, any_document: bool) 
 
     With `any_document`, one without phases will do if nothing better is named.
     """
-    found = list(
-        dict.fromkeys(path for name in _mentions(request) for path in _locate(name, root, specs))
-    )
+    places = {name: _locate(name, root, specs) for name in _mentions(request)}
+    found = list(dict.fromkeys(path for paths in places.values() for path in paths))
     plans = [path for path in found if _has_phases(path)] or (found if any_document else [])
     if len(plans) > 1:
         names = ", ".join(map(str, plans))
         warn(f"The request names several plans ({names}), so none is taken. Choose with --plan.")
+    elif not plans and (lost := [n for n in places if "plan" in n.lower() and not places[n]]):
+        warn(f"The request names {lost[0]}, which is not there, so no existing plan is taken.")
     return plans[0] if len(plans) == 1 else None
 
 

@@ -5,6 +5,7 @@ repository's index, objects and refs are never written. Outside git there are no
 """
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,12 +16,19 @@ from pathlib import Path
 from classifiers.base.errors import warn
 from classifiers.base.project import git_root
 
+MAX_UNTRACKED_BYTES = 10_000_000  # Each snapshot would read a larger file again, and keep a copy.
+
+_NUMBERED = "[0-9][0-9][0-9]*/**"
+
 
 class Snapshots:
-    def __init__(self, workdir: Path, home: Path, ignored: Sequence[Path] = ()) -> None:
-        self._workdir = workdir
+    """Work products are no change: the numbered folders in `specs`, and the `plan`."""
+
+    def __init__(
+        self, workdir: Path, home: Path, *, specs: Path | None = None, plan: Path | None = None
+    ) -> None:
+        self._workdir, self._home, self._specs, self._plan = workdir, home, specs, plan
         self._objects = home / "objects"
-        self._ignored = [home, *ignored]
         top = git_root(str(workdir))
         self._top = Path(top) if top else None
 
@@ -35,30 +43,46 @@ class Snapshots:
                 if self._repository["index"].exists():
                     # Its timestamps spare git from reading the files that have not changed.
                     shutil.copy2(self._repository["index"], index)
+                left_out = [f":(literal,exclude){name}" for name in self._too_large(self._top)]
                 # Status 1 means that some file could not be read; the others are in.
-                self._git("add", "--all", "--ignore-errors", index=index, tolerated=1)
+                self._git(
+                    "add", "--all", "--ignore-errors", "--", *left_out, index=index, tolerated=1
+                )
                 return self._git("write-tree", index=index).decode().strip()
         except (OSError, subprocess.SubprocessError) as error:
             _cannot(error)
             return None
 
-    def changed(self, before: str | None, after: str | None = None) -> list[str] | None:
+    def changed(
+        self,
+        before: str | None,
+        after: str | None = None,
+        *,
+        outside_specs: bool = False,
+        with_new: bool = True,
+    ) -> list[str] | None:
         """List the files that differ between two snapshots, or one and now. None if unknown."""
-        names = self._compare(before, after, "--name-only", "-z", "--no-renames")
-        return None if names is None else [os.fsdecode(n) for n in names.split(b"\0") if n]
+        options = ["--name-only", "-z", "--no-renames", *([] if with_new else ["--diff-filter=a"])]
+        names = self._compare(before, after, options, "**" if outside_specs else _NUMBERED)
+        return None if names is None else _names(names)
 
     def patch(self, before: str | None, after: str | None) -> bytes | None:
-        return self._compare(before, after, "--patch", "--find-renames")
+        return self._compare(before, after, ["--patch", "--find-renames"], _NUMBERED)
 
-    def _compare(self, before: str | None, after: str | None, *options: str) -> bytes | None:
+    def _too_large(self, top: Path) -> list[str]:
+        untracked = _names(self._git("ls-files", "--others", "--exclude-standard", "-z"))
+        return [name for name in untracked if _size(top / name) > MAX_UNTRACKED_BYTES]
+
+    def _compare(
+        self, before: str | None, after: str | None, options: list[str], in_specs: str
+    ) -> bytes | None:
         if self._top is None or before is None or (after := after or self.take()) is None:
             return None
-        excluded = [
-            f":(top,literal,exclude){path.relative_to(self._top)}"
-            for path in self._ignored
-            if self._top in path.parents
-        ]
-        excluded.append(":(top,glob,exclude)**/__pycache__/**")
+        excluded = [":(top,glob,exclude)**/__pycache__/**"]
+        for path, within in ((self._home, "/**"), (self._plan, ""), (self._specs, f"/{in_specs}")):
+            if path and self._top in path.parents:
+                literal = re.sub(r"[*?[\\]", r"\\\g<0>", str(path.relative_to(self._top)))
+                excluded.append(f":(top,glob,exclude){literal}{within}")
         try:
             return self._git(
                 "diff-tree", "-r", *options, "--end-of-options", before, after, "--", *excluded
@@ -94,14 +118,25 @@ class Snapshots:
         return done.stdout
 
 
-def is_prose(name: str) -> bool:
-    """Tell a file whose change is taken not to bear on the tests."""
-    return name.lower().endswith((".md", ".rst", ".adoc"))
+def code_among(names: Sequence[str] | None) -> list[str]:
+    """Leave out the prose, whose change is taken not to bear on the tests."""
+    return [name for name in names or () if not name.lower().endswith((".md", ".rst", ".adoc"))]
 
 
 def name_files(names: Sequence[str], most: int = 20) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def _names(listing: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in listing.split(b"\0") if name]
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.lstat().st_size
+    except OSError:
+        return 0
 
 
 def _cannot(error: Exception) -> None:

@@ -17,9 +17,13 @@ from pathlib import Path
 from classifiers.base.errors import WfsmError
 from classifiers.base.files import acquire, is_locked
 from classifiers.base.process import TIMED_OUT
-from classifiers.base.text import printable
+from classifiers.base.text import one_line, printable
 
 _TAIL_BYTES = 6000
+_ENDINGS = {
+    TIMED_OUT: "timed out (see --test-timeout)",
+    127: "exited 127, as when a program is not found (see --test-command)",
+}
 # The project may have a package with one of our names, so ours go first on the path.
 _BOOT = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
@@ -37,6 +41,9 @@ class Order:
     home: str
     timeout: float
     retries: int
+    # The files that the suite itself is known to write. If another changes under a run that
+    # passes, the run is repeated once. None: any file may.
+    may_rewrite: list[str] | None
 
 
 @dataclass
@@ -44,6 +51,7 @@ class SuiteResult:
     exit_code: int
     attempts: int
     tree: str | None  # The snapshot from the moment it ended.
+    rewritten: list[str]  # The files that changed while it ran.
 
 
 class SuiteRun:
@@ -98,11 +106,11 @@ class SuiteRun:
                 os.kill(int(self.lock.read_text().split()[0]), signal.SIGTERM)
 
     def report(self, command: str, result: SuiteResult) -> str:
-        """Describe a failed run for the agent who must fix it."""
-        ending = "timed out" if result.exit_code == TIMED_OUT else f"exited {result.exit_code}"
+        """Describe a failed run for the agent who must fix it. The first line can stand alone."""
+        ending = _ENDINGS.get(result.exit_code, f"exited {result.exit_code}")
         tail = b""
         with suppress(OSError), self.log.open("rb") as log:
             log.seek(max(0, self.log.stat().st_size - _TAIL_BYTES))
             tail = log.read(_TAIL_BYTES)
         output = printable(tail.decode(errors="replace").replace("\r\n", "\n")).strip()
-        return f"`{command}` {ending}. Its whole output is in {self.log}, and ends:\n{output}"
+        return f"`{one_line(command)}` {ending}. Its output is in {self.log}.\nIt ends:\n{output}"

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from classifiers.base.files import write_atomically
 from classifiers.base.process import TIMED_OUT, run_group
-from statemachine.steps.snapshot import Snapshots
+from statemachine.steps.snapshot import Snapshots, code_among
 from statemachine.steps.suite import Order, SuiteResult, SuiteRun
+
+_MOST_NAMES = 200  # They are passed to the next run on its command line.
 
 
 def main(encoded_order: str) -> None:
@@ -16,14 +18,23 @@ def main(encoded_order: str) -> None:
         return
     order = Order(**json.loads(encoded_order))
     run = SuiteRun(Path(order.stem))
-    attempts = 1
-    while (exit_code := _attempt(order, run.log)) not in (0, TIMED_OUT) and (
-        attempts <= order.retries
-    ):
-        attempts += 1
-    tree = Snapshots(Path(order.workdir), Path(order.home)).take()
-    result = SuiteResult(exit_code, attempts, tree)
+    snapshots = Snapshots(Path(order.workdir), Path(order.home))
+    before = snapshots.take()
+    result = _run(order, run.log, snapshots, before)
+    if result.exit_code == 0 and order.may_rewrite is not None:
+        edited = code_among(snapshots.changed(before, result.tree, with_new=False))
+        if set(edited) - set(order.may_rewrite):
+            result = _run(order, run.log, snapshots, result.tree)
     write_atomically(run.result_file, json.dumps(vars(result)).encode())
+
+
+def _run(order: Order, log: Path, snapshots: Snapshots, before: str | None) -> SuiteResult:
+    attempts = 1
+    while (exit_code := _attempt(order, log)) not in (0, TIMED_OUT) and attempts <= order.retries:
+        attempts += 1
+    after = snapshots.take()
+    rewritten = snapshots.changed(before, after) or []
+    return SuiteResult(exit_code, attempts, after, rewritten[:_MOST_NAMES])
 
 
 def _attempt(order: Order, log: Path) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from classifiers.base.errors import WfsmError, warn
 from classifiers.settings import ClassifierSettings
 from statemachine.record import Record, TestStatus
-from statemachine.steps.snapshot import Snapshots
+from statemachine.steps.snapshot import Snapshots, code_among, name_files
 from statemachine.steps.suite import Order, SuiteRun
 from statemachine.store import Store
 
@@ -14,9 +14,12 @@ from statemachine.store import Store
 class Workspace:
     def __init__(self, store: Store, record: Record) -> None:
         self._store, self._record = store, record
-        # Work products are no change to the project, wherever a given plan lives.
-        products = [Path(record.folder).parent, *([Path(record.plan)] if record.plan else [])]
-        self.snapshots = Snapshots(Path(record.workdir), store.home, products)
+        self.snapshots = Snapshots(
+            Path(record.workdir),
+            store.home,
+            specs=Path(record.folder).parent,
+            plan=Path(record.plan) if record.plan else None,
+        )
 
     @property
     def judging(self) -> ClassifierSettings:
@@ -34,7 +37,9 @@ class Workspace:
     def suite_run(self, name: str) -> SuiteRun:
         return SuiteRun(self._store.run_folder(self._record.id) / name)
 
-    def run_tests(self, *, waited_for: str | None) -> tuple[TestStatus, str]:
+    def run_tests(
+        self, *, waited_for: str | None, is_verdict: bool = True
+    ) -> tuple[TestStatus, str]:
         """Start the tests or pick up their result, without waiting; also report any failure.
 
         A result that lay ready counts only if the files are still as it left them, unless it is
@@ -59,6 +64,7 @@ class Workspace:
                     home=str(self._store.home),
                     timeout=settings.test_timeout,
                     retries=settings.test_retries,
+                    may_rewrite=self._rewritten_by_last_run() if is_verdict else None,
                 )
             )
             step.test_run = name
@@ -68,7 +74,13 @@ class Workspace:
             return "failed", run.report(settings.test_command, result)
         if result.attempts > 1:
             warn(f"The tests passed only at try {result.attempts}; they may be flaky.")
+        if is_verdict and (rewritten := code_among(result.rewritten)):
+            warn(f"Files changed while the tests ran: {name_files(rewritten)}.")
         return "passed", ""
+
+    def _rewritten_by_last_run(self) -> list[str]:
+        last = self.suite_run(f"tests-{self._record.serials.get('tests', 0) - 1}").result()
+        return last.rewritten if last else []
 
     def _new_run_name(self) -> str:
         # A crash before the save may have left a run under the next name. One that is still

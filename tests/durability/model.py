@@ -166,8 +166,10 @@ class Model:
         return self._exit_code()
 
     def rewind(self, target):
-        behind = phase(target) <= phase("debug" if self.state == "test" else self.state)
-        visited = target in ("research", *self.entered) and target in self.route[:-1] and behind
+        behind = target in ("research", *self.entered) and phase(target) <= phase(self.state)
+        visited = target in self.route[:-1] and (
+            behind or (self.state, target) == ("test", "debug")
+        )
         if self.abandoned or not (visited or target == "initialize"):
             return REFUSED
         if self.plan and phase(target) <= phase("implement"):
@@ -275,6 +277,10 @@ class Model:
         elif self.state == "debug" and "test" not in self.route and self.has_tests:
             self.tests = test_result
             self._end_round(tests_pass)
+        elif self.state == "document" and self.tests == "not-run" and self.has_tests:
+            self.tests = test_result
+            if not tests_pass:
+                self._end_round(False)
 
     def _end_round(self, good):
         self.rounds += 1
@@ -285,7 +291,7 @@ class Model:
         if self.state == "debug" and "test" in self.route:
             return "test"
         if bad:
-            return "debug"
+            return "document" if self.state == "document" else "debug"
         route = ["initialize", *self.route]
         return route[route.index("debug" if self.state == "test" else self.state) + 1]
 

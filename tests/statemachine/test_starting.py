@@ -151,3 +151,24 @@ def test_a_fault_in_the_settings_file_is_named(project, content, complaint):
 
     with pytest.raises(BadInput, match=complaint):
         sm_init("add x")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "remark"),
+    [
+        ("add a page", {"quick": True, "ask_before": ["plan"]}, "no plan to ask before"),
+        (
+            "implement plans/nope.md",
+            {"scope": "full-implementation"},
+            "nope.md, which is not there",
+        ),
+        (
+            "carry it out",
+            {"scope": "implement-only", "require_tests": True, "test_command": "true"},
+            "never runs the tests",
+        ),
+    ],
+)
+def test_what_a_caller_counts_on_in_vain_gets_a_warning(text, options, remark):
+    with pytest.warns(WfsmWarning, match=remark):
+        sm_init(text, **options)

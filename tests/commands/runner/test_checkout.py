@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from tests.support.programs import git
+from tests.support.programs import eventually, git
 from tests.support.work import PLAN
 
 
@@ -27,6 +27,7 @@ def test_simultaneous_runs_get_their_own_ids_branches_and_checkouts(start, repo)
     assert [each["status"] for each in runs] == ["complete"] * 4
     for field in ("id", "branch", "workdir"):
         assert len({each[field] for each in runs}) == 4
+    assert sorted(Path(each["folder"]).name[:3] for each in runs) == ["001", "002", "003", "004"]
     for each in runs:
         assert git("check-ref-format", "--branch", each["branch"]) == each["branch"]
         assert Path(each["workdir"]) in Path(each["folder"]).parents
@@ -64,3 +65,43 @@ def test_a_run_is_not_resumed_on_another_branch(run, wfsm, agent):
 
     assert (outcome.code, agent.calls) == (1, [])
     assert f"git switch {branch}" in outcome.err
+
+
+def test_merging_keeps_ignored_work_products_and_an_uncommitted_plan(wfsm, agent, repo):
+    (repo / ".git/info/exclude").write_text("specs/\n")
+    (repo / "plan.md").write_text(PLAN)
+    flags = ("--scope", "implement-only", "--plan", "plan.md", "--agent", agent.command)
+
+    summary = wfsm("run", "carry it out", "--worktree", *flags).out
+    subprocess.run(["sh", "-ec", summary.partition("To merge")[2]], check=True)
+
+    assert len(list(repo.glob("specs/001_*/summaries/*.md"))) == 2
+    assert (repo / "plan.md").read_text().count("[COMPLETE]") == 2
+    assert (repo / "plan.md.orig").read_text() == PLAN
+
+
+def test_an_unfinished_run_is_not_offered_for_merging(wfsm, agent, repo):
+    flags = ("--quick", "--worktree", "--ask-before", "test", "--agent", agent.command)
+
+    outcome = wfsm("run", "add a page", *flags)
+
+    assert (outcome.code, "To merge" in outcome.out) == (3, False)
+
+
+def test_a_branch_is_not_switched_under_a_live_run(start, run, agent, repo):
+    agent.follow(implementer=[{"hang": True}])
+    start("--quick")
+    eventually(lambda: agent.calls)
+
+    error = run("--quick", "--branch").json["error"]
+
+    assert (error["code"], git("branch", "--show-current")) == ("busy", "main")
+    assert "--worktree" in error["hint"]
+
+
+def test_a_worktree_needs_a_commit(run):
+    git("switch", "--quiet", "--orphan", "unborn")
+
+    outcome = run("--quick", "--worktree")
+
+    assert (outcome.code, "Commit first" in outcome.json["error"]["hint"]) == (2, True)

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.support.programs import REPO, WFSM, eventually, is_alive
+from tests.support.work import PLAN
 
 FULL = ("--scope", "full-implementation")
 THREE_TOPICS = json.dumps({"workflow_type": "research-only", "subtopics": ["A a", "B b", "C c"]})
@@ -192,3 +193,38 @@ def test_the_example_runs_to_a_verified_end(tmp_path):
     done = subprocess.run([example, "--json"], capture_output=True, env=env, check=True)
 
     assert (json.loads(done.stdout)["verified"], json.loads(done.stdout)["rounds"]) == (True, 2)
+
+
+def test_a_failed_revision_is_undone_and_kept_and_is_no_evidence(run, agent, project):
+    (project / "plan.md").write_text(PLAN)
+    half = "### Phase 1: First\n- [ ] on"
+    agent.follow(planner=[{"output": half, "exit": 1}, {"output": None}])
+
+    workflow = run("--scope", "research-and-revise", "--plan", "plan.md").json
+
+    assert workflow["pause_kind"] == "task-failed"
+    assert (project / "plan.md").read_text() == PLAN
+    assert [path.read_text() for path in project.glob("specs/*/plans/*.attempt*")] == [half]
+
+
+def test_a_mistyped_agent_does_not_replace_the_one_that_works(run, wfsm):
+    run("--quick", "--ask-before", "implement")
+    wfsm("approve")
+
+    assert wfsm("resume", "--agent", "no-such-agent").code == 2
+    assert wfsm("resume", "--json").json["status"] == "complete"
+
+
+def test_an_output_folder_that_was_cleaned_away_is_made_again(run, agent):
+    agent.follow(implementer=[{"shell": "rm -r specs", "exit": 1}, {}])
+
+    assert run("--quick").json["status"] == "complete"
+
+
+@pytest.mark.parametrize("redirect", ["2>&-", "2>/dev/full"])
+def test_a_run_goes_on_when_its_progress_cannot_be_shown(agent, redirect):
+    line = f'"$0" run "add a page" --quick --json --agent "$1" {redirect}'
+
+    done = subprocess.run(["sh", "-c", line, WFSM, agent.command], capture_output=True)
+
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (0, "complete")

@@ -89,3 +89,22 @@ def test_pausing_a_live_run_lets_its_task_finish(start, wfsm, agent, tmp_path):
 
     assert (process.wait(), wfsm("resume").code) == (3, 0)
     assert agent.tasks == ["researcher-1", "planner-1"]
+
+
+def test_abandoning_a_run_during_its_tests_ends_it_with_a_summary(start, wfsm, project):
+    process = start("--quick", "--test-command", "touch testing; sleep 600")
+    eventually((project / "testing").exists)
+
+    wfsm("abandon")
+
+    assert json.loads(process.communicate()[0])["status"] == "abandoned"
+
+
+def test_tests_that_were_interrupted_are_not_said_to_be_running(start, wfsm, project):
+    process = start("--quick", "--test-command", "touch testing; sleep 600")
+    eventually(lambda: (project / "testing").exists() and sm_load().tests == "running")
+
+    process.terminate()
+    process.wait()
+
+    assert sm_load().tests == "not-run"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from statemachine.steps.detect import detect_test_command
+from statemachine.steps.detect import detect_test_command, for_worktree
 
 
 @pytest.mark.parametrize(
@@ -32,4 +32,17 @@ def test_the_projects_own_environment_is_preferred(project):
     (project / ".venv/bin/pytest").touch()
     (project / "pytest.ini").touch()
 
-    assert detect_test_command(project) == f"{project}/.venv/bin/python -m pytest"
+    assert detect_test_command(project) == ".venv/bin/python -m pytest"
+
+
+def test_a_worktree_tests_its_own_code_in_its_own_environment_if_it_has_one(project, tmp_path):
+    tree = tmp_path / "tree"
+    (tree / "src").mkdir(parents=True)
+    (tree / "pytest.ini").touch()
+    borrowed = for_worktree(".venv/bin/python -m pytest", project, tree)
+    (tree / ".venv/bin").mkdir(parents=True)
+    (tree / ".venv/bin/pytest").touch()
+
+    assert borrowed == f"PYTHONPATH=src {project}/.venv/bin/python -m pytest"
+    assert for_worktree("python3 -m pytest", project, tree) == ".venv/bin/python -m pytest"
+    assert for_worktree("npm test", project, tree) == "npm test"

@@ -104,7 +104,7 @@ def test_code_changed_after_the_tests_is_tested_and_reviewed_again(repo):
     with pytest.warns(WfsmWarning) as warnings:
         drive(workflow, until="debug")
 
-    assert "tests and review run again" in str(warnings[-1].message)
+    assert "its checks run again" in str(warnings[-1].message)
     assert (workflow.state, workflow.tests) == ("debug", "failed")
 
 

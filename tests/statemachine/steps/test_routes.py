@@ -69,7 +69,14 @@ def test_a_refusal_names_each_missing_output_and_changes_nothing():
 
 @pytest.mark.parametrize(
     "content",
-    ["", " \r\n\t", "\ufeff# Title\r\n\r\n## Findings\r\n", "Title\n=====\n\n---\n", "\0\0"],
+    [
+        "",
+        " \r\n\t",
+        "\ufeff# Title\r\n\r\n## Findings\r\n",
+        "Title\n=====\n\n---\n",
+        "\0\0",
+        "---\ntitle: Report\n---\n# Report\n<!-- TODO -->\n",
+    ],
 )
 def test_headings_and_white_space_are_no_evidence(content):
     workflow = reach("research")
