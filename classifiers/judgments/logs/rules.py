@@ -54,7 +54,7 @@ _TOOL_ERROR = any_of(r"(?:cat|ls|grep|rg|head|tail|sed|bash|sh): |<tool_use_erro
 _WITH_RESULT = any_of(r"\w \S{1,200}.{0,200}(?:: | -> | → |\.\.\. |[.,;] )\w")
 _CRASH = any_of(
     r"^(?:traceback|panic:|fatal error|at \S{1,200}:\d|\w{1,60}(?:error|exception):)",
-    r"unexpected error",
+    r"unexpected error|^uncaught|^unhandled",
 )
 
 
@@ -104,6 +104,8 @@ def _cause(lines: list[str], exit_code: int, has_changes: bool) -> _Cause | None
         gave_up = shown and shown[-1].sign is sign_of(repeated) is Sign.NEEDS_PERSON
         if stopped or not gave_up:
             return _Cause(Sign.CIRCLING, repeated)
+    if told := [cause for cause in shown if cause.sign is Sign.CIRCLING]:
+        return told[-1]
     if exit_code in _CLOCK_EXITS:
         return _Cause(Sign.CLOCK, f"the task was stopped with exit code {exit_code}.")
     if stopped:
@@ -171,8 +173,6 @@ def _gets_past(cause: _Cause, line: str, sign: Sign | None) -> bool:
 def _weightiest(causes: list[_Cause], has_changes: bool) -> _Cause | None:
     """Choose the last fault, else the most telling thing that was said."""
     last = {cause.sign: cause for cause in causes}
-    if Sign.CIRCLING in last:
-        return last[Sign.CIRCLING]
     faults = [cause for cause in causes if cause.sign in FAULTS]
     if limit := last.get(Sign.TURN_LIMIT):
         faults = [cause for cause in faults if cause.place > limit.place - _LAST_WORDS]

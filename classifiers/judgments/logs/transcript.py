@@ -66,7 +66,7 @@ _DISPLAYED = any_of(
     r"[0-9a-f]{7,12} (?=[a-z(])",  # A line of `git log`.
     r"\+|-(?:  |\t|[a-z])|@@ |\s{0,40}(?:#{1,6} (?!\[)|//|/\*)",  # A diff or a comment.
     r"\s{0,40}(?:(?-i:raise|throw|return|def|class|except|const|let|func|import|assert|case) "
-    r"|[\w.]{1,60}(?: = |\([\"']))",
+    r"|#(?:define|include) |[\w.]{1,60}(?: = |(?<!error)(?<!exception)\([\"']))",
     r"\s{0,12}(?:[✓✔√] (?!edit|writ)|ok \d|--- PASS|=== RUN|PASS(?:ED)? \S)",
     r"\S{1,300}::.{1,300} PASSED|.{1,300} \.\.\. ok$",
 )

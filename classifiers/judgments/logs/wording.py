@@ -24,7 +24,8 @@ _STATUS = (
     r"(?:api error|error(?: code)?|http(?:/[\d.]+)?|status(?:[ _]code)?|returned|response"
     r"|code)\W{1,4}"
 )
-_SPENT = r"(?:reached|exceeded|exhausted|hit|used up)"
+_SPENT = r"(?:reached|exceeded|exhausted|hit|used up|spent)"
+_MACHINE = r"(?:this|the) (?:machine|environment|sandbox|system|image|container|runner|host)"
 _TASK = r"(?:task|request|ticket|issue|spec|brief|instructions?|requirements?|description|prompt)"
 
 OUT_OF_MEMORY = phrases(
@@ -80,11 +81,13 @@ SIGNS = {
         r"needs? (?:your )?approval|password is required|required to read the password",
         r"(?:need|lack|(?:do not|don't) have) (?:\w+ ){0,2}(?:permissions?|access)",
         r"(?:blocked|denied|rejected) by (?:\w+ ){0,2}(?:sandbox|policy|hook)",
-        r"(?:someone|a human|an admin\w{0,8}|a maintainer) (?:\w+ ){0,3}"
-        r"(?:needs|has|will need|must)(?: to)? (?:set up|install|grant|log in|provide|configure)",
+        r"(?:some(?:one|body)|a human|a person|an admin\w{0,8}|a maintainer) (?:\w+ ){0,3}"
+        r"(?:needs|has|will (?:need|have)|must)(?: to)? "
+        r"(?:set|install|put|grant|(?:log|sign) in|provide|configure|renew|rotate|free|unlock)",
+        r"not (?:allowed|permitted) to (?:install|run|write|use|access)",
         r"externally-managed-environment|trusted directory|python[\d.]{0,5}: no module named",
         r"gpg failed to sign|protected branch|dubious ownership|not a git repository",
-        r"please tell me who you are",
+        r"please tell me who you are|without your (?:say-so|approval|permission|go-ahead)",
         # Missing programs and full machines.
         r"command not found|(?:sh|env): .{1,60}: (?:not found|no such file or directory)",
         r"executable (?:file )?(?:not found|doesn't exist)",
@@ -92,8 +95,9 @@ SIGNS = {
         r"not (?:found )?(?:in|on) (?:the |your )?\$?path",
         r"cannot connect to the docker daemon|error while loading shared libraries",
         r"linker \S{1,20} not found|make: \S{1,40}: no such file",
-        r"(?:is|are)(?: not|n't) available (?:on|in) (?:this|the) "
-        r"(?:machine|environment|sandbox|system|image|container)",
+        rf"(?:(?:is|are)(?: not|n't) available|(?:is|are) (?:missing|no .{{1,40}})) "
+        rf"(?:on|in|from) {_MACHINE}|{_MACHINE} (?:has no|lacks|does(?: not|n't) have)",
+        r"version .{0,40}(?:too old|not found \(required)|ebadengine|too many open files",
         r"no such file or directory: '[\w-]{1,30}'|(?:refused|rejected|blocked) by the permission",
         r"not_found_error|model \S{0,60} ?(?:not found|does not exist)",
         r"no space left|enospc|edquot|disk (?:is )?(?:full|quota)|out of (?:disk )?space",
@@ -108,7 +112,7 @@ SIGNS = {
         rf"{_SPENT} (?:your|an?|the|its) (?:[\w'-]+ ){{0,3}}"
         r"(?:(?:rate|usage|session|weekly|daily) limit|quota)",
         rf"{_SPENT} your (?:\w+ )?limit|exceed .{{0,40}}rate limit",
-        rf"quota (?:\w+ ){{0,2}}{_SPENT}|resource[ _](?:has been )?exhausted",
+        rf"(?:quota|allowance) (?:\w+ ){{0,5}}{_SPENT}|resource[ _](?:has been )?exhausted",
         r"throttl(?:ed|ing ?exception)|out of (?:extra )?usage|limit will reset",
         r"overloaded(?:_?error)?|(?:model|service|server|api) (?:\w+ ){0,2}unavailable\w{0,9}",
         r"(?:at|over) capacity|high (?:demand|load)|temporar(?:il)?y (?:unavailable|failure)",
@@ -140,20 +144,20 @@ SIGNS = {
         r"(?:exceed\w{0,3}|reached|hit) (?:\S+ ){0,4}"
         r"(?:time ?limit|timeout|(?:execution|run|running) ?time|deadline)",
         r"max(?:imum)? (?:\w+ )?(?:duration|run ?time)|wall[- ]?(?:clock|time)",
-        r"(?:exceeded|reached|hit) (?:\w+ ){0,2}\d+[ -]?(?:s|m|h|sec|min|hour)\w{0,5} "
-        r"(?:limit|budget|cap)",
+        r"\d+[ -]?(?:s|m|h|(?:sec|min|hour)\w{0,4}) (?:limit|budget|cap)",
         r"timeout(?:expired|error)|timeout(?: after|: sending)",
         r"(?:due to|because of|by) (?:a |the )?(?:time ?(?:out|limit)|watchdog)",
         r"sig(?:term|kill)\W{1,3}(?:deadline|timeout)",
         r"(?:killed|terminated|cancell?ed|aborted|stopped) after \d+ ?\w*",
-        r"(?:no output|inactive|idle) (?:\w+ ){0,5}(?:for|last) \d+ ?\w*",
+        r"(?:no (?:output|activity|progress|response)|inactive|idle) "
+        r"(?:\w+ ){0,5}(?:for|last) \d+ ?\w*",
         r"(?:did not|didn't|failed to) (?:finish|complete|respond|exit) (?:with)?in "
         r"(?:\d+ ?\w*|time)",
         r"ran out of time|took (?:too long|longer than)|too long with no output|alarm clock",
     ),
     Sign.CIRCLING: phrases(
         r"(?:going|go|went|running) (?:a?round )?in circles|stuck in a loop|loop (?:was )?detected",
-        r"detected a loop|agentstuck\w{0,20}",
+        r"detected a loop|agentstuck\w{0,20}|repeated (?:[3-9]|\d{2,6}) (?:more )?times",
         r"keeps? (?:getting|hitting|seeing|failing with) the same",
         r"same (?:\w+ ){1,3}(?:[3-9]|\d\d|three|four|five|six) times",
         r"(?:[3-9]|\d\d|three|four|five|six) (?:times|attempts|tries) .{0,40}(?:same|identical) "
@@ -177,6 +181,7 @@ SIGNS = {
         r"(?:actually )?(?:wanted|meant|asked|was about)",
         r"the opposite of|instead of (?:the requested|what was)|(?:acceptance|scope) check failed",
         r"(?:was|were) not (?:asked for|requested)",
+        r"(?:answered|solved|implemented|built|fixed) an? different (?:question|problem|thing|bug)",
     ),
     Sign.UNCLEAR: phrases(
         r"(?:could|can|would) you (?:please )?(?:clarify|specify|confirm|tell me|point me|explain"
@@ -205,6 +210,7 @@ SIGNS = {
         r"still (?:needs?|have to|has to|missing|fail(?:s|ing)?|pending|uses?|to be)",
         r"(?:me to|shall i|should i) (?:continue|proceed|keep going|carry on|go on)",
         r"(?:stopping|stop|pausing|stopped) (?:here|now|for now|after)",
+        r"(?:requires|needs) continuation",
         r"next (?:steps?|up|session|run)|so far|the rest|(?:is|are) (?:left|next|pending)",
         r"(?:\d+|one|two|three|four|five)(?:/| (?:out )?of (?:the )?)(?:\d+|three|four|five|six) "
         r"(?:\w+ ){0,3}(?:done|complete\w?|converted|migrated|finished)",
@@ -224,6 +230,7 @@ SIGNS = {
         r"(?:in|by) (?:an? )?(?:commit|pr|#\d+|earlier|previous|[0-9a-f]{7,})",
         r"commit \w{7,40} (?:fixed|added|implemented)|no work (?:remains|(?:is )?left)",
         r"no remaining work|remaining work\W{1,3}none|no longer (?:reproduc|occur|happen)\w{0,4}",
+        r"(?:removed|taken out|added|fixed|done|dropped) (?:it )?(?:\w+ ){2}ago",
         r"previously applied|(?:exists?|there|done|implemented) already",
     ),
 }
@@ -239,7 +246,8 @@ _CONTRAST = (
 HINTS_WITH_CHANGES = {
     Sign.WRONG_WORK: any_of(
         rf"{_TASK_WORD}.{{0,200}}{_CONTRAST}|{_CONTRAST}.{{0,200}}{_TASK_WORD}|\bmistake\b",
-        r"something else|\b(?:verifier|grader|evaluator|judge|supervisor):",
+        r"something else|\b(?:verifier|grader|evaluator|judge|supervisor):|verification failed",
+        r"re-?reading the|\bexpected .{1,80} but the agent",
         r"an? different (?:file|endpoint|module|feature|problem|thing)",
         rf"{_TASK} (?:was|asked|said|wanted)\b|scope guard|out of scope|expected files",
     ),
@@ -255,11 +263,12 @@ HINTS_WITH_CHANGES = {
 }
 HINTS_WITHOUT_CHANGES = {
     Sign.UNCLEAR: phrases(
-        r"(?:should i(?! close)|you|which|what|where|or)\b[^?]{0,200}\?|tell me",
+        r"(?:should i(?! close)|you|which|what|where|or|is it)\b[^?]{0,200}\?|tell me",
         r"let me know(?! if (?:you need|there))|(?:two|several) (?:ways|readings|meanings)",
+        r"(?:which|what) (?:is|was) (?:intended|meant|wanted)",
         r"no such \w+ exists|need to know|please advise|can't do both|only says",
         r"(?:does not|doesn't) exist|ambiguous|unclear|clarif\w+|interpret\w*",
-        r"(?:can't|cannot|couldn't|could not) (?:find|locate) (?:any|an?|the)",
+        r"(?:can't|cannot|couldn't|could not) (?:find|locate) (?:any\w{0,5}|an?|the)",
     ),
     Sign.NOTHING_TO_DO: phrases(
         r"empty diff|clean checkout|beat me to",
@@ -273,7 +282,9 @@ HINTS_WITHOUT_CHANGES = {
         r"no \w+ left|duplicate of",
         r"(?:didn't|did not|haven't|have not) (?:change|modif|touch|edit|ma[dk]e|need)\w{0,3} "
         r"(?:to \w+ )?any\w{0,5}",
-        r"any ?more|no longer|stale|obsolete|(?:is|are) (?:present|in place)",
+        r"any ?more|no longer|stale|obsolete|(?:is|are) (?:present|in place|there)",
+        r"left (?:\w+ ){1,2}(?:as is|alone)|exactly (?:what|as)",
+        r"as it stands|(?:satisfies|meets) (?:every|all|the)|pass(?:es)? on (?:main|master)",
         r"(?:has|have) been .{0,40}since|introduced in",
     ),
     Sign.WRONG_WORK: HINTS_WITH_CHANGES[Sign.WRONG_WORK],

@@ -13,6 +13,7 @@ from classifiers.judgments.reviews.voice import Voice
 _MAX_TITLE_WORDS = 5
 
 _PATH = re.compile(r"\W{0,3}[\w/.-]{1,120}\.[a-z]{1,4}\W{0,3}")
+_BLOCKER = any_of(r"\W{0,6}blocker")
 _LOCATED = re.compile(r".{0,30}\w\.[a-z]{1,4}:\d")
 _NUMBERED = any_of(
     r"\W{0,3}(?:[a-z]{0,2}-?\d{1,3}[.:) ]|(?!blockers|issues)[a-z]{3,9} #?\d{1,3}\b)"
@@ -43,6 +44,8 @@ def findings(
             yield from findings(block, voices, titled)
         elif own := _rank_as_finding(block, rank if block in entries else None, earlier=earlier):
             yield block, own
+            if own is Rank.ASIDE:  # An outright "Blocker:" is no detail of a nit.
+                yield from (f for f in findings(block, voices) if _BLOCKER.match(f[0].text))
         elif not earlier and (block.kind is Kind.ITEM or _NUMBERED.match(block.text)):
             inner = dict(findings(block, voices))
             yield from (
@@ -88,14 +91,16 @@ def _entries(blocks: list[Block], rank: Rank | None) -> set[Block]:
 
 
 def _says_nothing(block: Block) -> bool:
+    if block.text.isdigit():  # A count, alone under its title.
+        return not block.text.strip("0")
     label, colon, value = block.text.partition(":")
     text = value.strip() if colon and marks.is_bare_title(label) else block.text
-    return bool(marks.NOTHING.match(text)) and not block.children
+    return bool(marks.NOTHING.match(text)) and (not block.children or text.startswith("None"))
 
 
 def _rank_as_title(block: Block, inherited: Rank | None) -> Rank | None:
     """Return the rank that `block` gives to what it holds, if it is a title and not a finding."""
-    if not block.children:
+    if not block.children or (block.kind is Kind.ITEM and _FIELD.match(block.text)):
         return None
     if _PATH.fullmatch(block.text):
         return inherited
@@ -123,6 +128,8 @@ def _rank_as_finding(block: Block, inherited: Rank | None, *, earlier: bool) -> 
     if _says_nothing(block) or _counts_nothing(block) or _is_settled(block, labels, inherited):
         return Rank.SETTLED
     tag = _tag(labels)
+    if inherited is Rank.BLOCKING and not any(map(marks.NIT_TAG.search, labels)):
+        tag = tag and Rank.BLOCKING  # A blocker of medium severity still blocks.
     if tag is Rank.ASIDE:
         return tag if inherited or fields or block.kind is not Kind.HEADING else None
     if earlier or inherited is Rank.SETTLED:
@@ -156,9 +163,7 @@ def _is_settled(block: Block, labels: list[str], inherited: Rank | None) -> bool
 
 def _tag(labels: list[str]) -> Rank | None:
     """Read a finding's own tag. "Non-blocking" beats any other, then one that opens the finding."""
-    if any(map(marks.NOT_BLOCKING_TAG.search, labels)) and not re.match(
-        r"(?i)\W*blocker", labels[0]
-    ):
+    if any(map(marks.NOT_BLOCKING_TAG.search, labels)) and not _BLOCKER.match(labels[0]):
         return Rank.ASIDE
     title, colon, _ = labels[0].partition(": ")
     titled = marks.rank_of_title(title) if colon and marks.is_bare_title(title) else None

@@ -83,29 +83,40 @@ NOT_BLOCKING_TAG = any_of(
     r"\b(?:non-?blocking|not (?:a )?block(?:er|ing))(?=[.,;:)\]]|$)|\bno longer block",
     rf"{_BLOCKS}(?:false|no)$",
 )
+NIT_TAG = any_of(_tag("nit(?:pick)?|optional|suggestion|minor"), NOT_BLOCKING_TAG.pattern)
 MINOR_TAG = any_of(_tag(_MINOR), r"^[🟡🟢🔵💡💭]", NOT_BLOCKING_TAG.pattern)
 SETTLED_TAG = any_of(
     rf"(?:^|[\[(|:—–→✅✔☑] ?|[.;,] | -{{1,2}}>? )(?:now |since |already |both |all )?{_DONE}"
     r"(?:$| ?[.,;:|()\]—–✅✔]| (?:in|by|now|with|since|and|as|-) )",
-    rf"\b(?:is|are|was|were|ha(?:s|ve) (?:since |now )?been) (?:now |all |both )?{_DONE}\b(?!-)",
+    # A defect may be told in the same words: "the file is closed twice", "links are resolved late".
+    r"\b(?:(?:is|are) now|ha(?:s|ve) (?:since |now )?been) (?:fixed|resolved|addressed|corrected)",
+    r"\b(?:is|are|was|were) (?:all |both )?(?:fixed|resolved|addressed|corrected|withdrawn)"
+    r"(?:$|[.,;:)]| now| (?:in|by) (?:commit|this|the latest|round|#|[0-9a-f]{6}))",
     r"^[✅✔☑]|[✅✔☑]$|\bfalse (?:alarm|positive)\b|\bno longer (?:applies|an issue|a problem)",
 )
 OPEN_TAG = phrases(
     rf"(?:not|never|partially|partly|half|\w+n't) (?:yet |been |fully |really ){{0,2}}{_DONE}",
     r"still(?! (?:pass|work|fine|good|look))|unresolved|unaddressed|unfixed|outstanding|reopened",
     r"remains|persists|regressed|(?<=[:|(\[—–-] )open(?=$| ?[|.,)])|\(open\)|❌",
-    rf"{_DONE}: (?:false|no)|(?:until|unless|once) .{{1,60}} {_DONE}",
+    rf"{_DONE}: (?:false|no)|(?:until|unless|once|before|when|if) .{{1,60}} (?:is|are) {_DONE}",
+)
+PLACEHOLDER = any_of(
+    r"[\[{(](?:list|describe|insert|write|add|your|e\.g)[^<>]{0,200}[\]})]$|<[^<>]{0,200}>$",
+    r"\W{0,6}(?:todo|tbd)\W{0,4}$",
 )
 # What stands where a list is empty: "None.", "[]", a count, or a template's placeholder.
 NOTHING = any_of(
-    r"\W{0,6}(?:none|nothing|nil|null|n/?a|no|zero|false|empty|yes|true|todo|tbd|\d*)\W{0,4}$",
-    r"\W{0,6}(?:none|nothing|n/a|0)(?: ?[^\w\s]| (?:found|identified|remain|left|open|that|at|this"
-    r"|from|so|in|block|to|here|now|new|any|i|critical|outstanding|major|of the[ms]e?)\w{0,3}\b)",
+    r"\W{0,6}(?:none|nothing|nil|null|n/?a|no|zero|false|empty|yes|true|\d*)\W{0,4}$",
+    r"[^\w`]{0,6}(?:none|nothing|n/a|0)(?!-\w)(?: ?[^\w\s]| (?:found|identified|remain\w{0,3}"
+    r"|left|open|that|at|as|this|from|so|in this|to|here|now|new|any\w{0,4}|i|critical|outstanding"
+    r"|major|of the[ms]e?|blocking|blocks(?! (?!this|the merge)\w))(?!\w))",
     r"\W{0,6}(?:(?:there (?:are|is|were)|i (?:found|see|have|saw)) )?(?:no|zero|0) "
-    rf"(?:[\w-]+ (?:or |and )?){{0,3}}(?:{_PROBLEMS}|blockers?|items?|changes)\b",
-    r"\W{0,6}i (?:found nothing|(?:did|could|do) ?n[o']t (?:find|see) any)",
+    rf"(?:[\w-]+ (?:or |and )?){{0,3}}(?:{_PROBLEMS}|blockers?|items?|changes)\b"
+    r"(?! (?:is|are) (?!needed|required|requested|identified)\w+ed\b)",
+    r"\W{0,6}(?:i (?:found nothing|(?:did|could|do) ?n[o']t (?:find|see) any)|there aren't any)",
+    r"i (?:checked|looked) .{1,160} found (?:none|nothing)\.?$",
     r"\W{0,6}(?:all (?:clear|good)|not applicable|see (?:below|above))\b",
-    r"[\[{(](?:list|describe|insert|write|add|your|e\.g)[^<>]{0,200}[\]})]$|<[^<>]{0,200}>$",
+    PLACEHOLDER.pattern,
 )
 
 

@@ -63,6 +63,12 @@ class Block:
         """Tell whether it is indented as far as Markdown's code is."""
         return self.kind is Kind.PARAGRAPH and self.depth >= _ITEM + 4
 
+    @property
+    def is_main_title(self) -> bool:
+        """Tell whether it is the only top-level heading, which names the review and no section."""
+        last_two = self.parent.children[-2:] if self.parent else []
+        return [block for block in last_two if block.depth == 1] == [self]
+
     def ancestors(self) -> Iterator["Block"]:
         block = self
         while block.parent is not None:

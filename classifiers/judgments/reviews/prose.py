@@ -12,7 +12,9 @@ _MAX_VERDICT_WORDS = 4
 _MIN_WORDS = 4
 
 _FIRST = any_of(r"first(?:ly)?[,:]|\(?1\)|one is\b")
-_NEXT = any_of(r"(?:second|third|fourth|also|final|last)(?:ly)?[,:]|\(?[2-9]\)|the other is\b")
+_NEXT = any_of(
+    r"(?:and )?(?:second|third|fourth|also|final|last)(?:ly\b|[,:])", r"\(?[2-9]\)|the other is\b"
+)
 _MINOR = any_of(r"(?:nit|minor|optional|non-blocking|not blocking|as an aside|smaller)")
 _DEFECT = phrases(
     r"never|not|no|\w+n't|missing|without|fails?|breaks?|crash\w{0,3}|leaks?|wrong|bug|drops?",

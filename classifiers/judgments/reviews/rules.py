@@ -10,7 +10,7 @@ from classifiers.base.text import one_line
 from classifiers.judgments.logs.service import is_service_error
 from classifiers.judgments.patterns import any_of, phrases
 from classifiers.judgments.reviews.findings import describe, findings, is_aside
-from classifiers.judgments.reviews.marks import BLOCKING_TAG, Rank
+from classifiers.judgments.reviews.marks import BLOCKING_TAG, PLACEHOLDER, Rank
 from classifiers.judgments.reviews.outline import Block, Kind, outline
 from classifiers.judgments.reviews.prose import complaints, summary
 from classifiers.judgments.reviews.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
@@ -27,6 +27,7 @@ _AFTERTHOUGHT = any_of(
     r"(?: ?[^a-z ]|$| after)",
     r"\W{0,6}(?:actually|wait|hold on|on (?:second|reflection|closer)|scratch that)\b",
     r"\W{0,6}after (?:the|your) (?:fix(?:es)?|update|latest)\b",
+    r".{0,200}\b(?:objection (?:is )?withdrawn|i withdraw my (?:objection|request))",
 )
 _ALL_FIXED = phrases(r"(?<!not )(?:fixed|resolved|addressed|withdrawn?|was wrong|my mistake)")
 _UNFINISHED = phrases(
@@ -127,6 +128,8 @@ def _decide(said: list[Statement], blockers: list[Block], own: list[Block]) -> _
         return _Decision(Verdict.NEEDS_DISCUSSION, STATED, "It approves, yet lists open blockers.")
     if objection := _objection(said, deciding[-1]):
         return _Decision(Verdict.NEEDS_DISCUSSION, IMPLIED, f"It approves, yet says: {objection}")
+    if sum(bool(PLACEHOLDER.match(block.text)) for block in own) > 1:
+        return _Decision(Verdict.NEEDS_DISCUSSION, IMPLIED, "It is a template, not filled in.")
     if not _is_sign_off(deciding, own):
         return _Decision(Verdict.NEEDS_DISCUSSION, UNSURE, "The review gives no verdict.")
     return _Decision(Verdict.APPROVED, confidence)

@@ -13,10 +13,11 @@ _QUOTING = phrases(
     r"examples?|e\.g\.|samples?|templates?|fixtures?|format|schema|placeholder|boilerplate|stub",
     r"asked|told|instruct\w+|prompt|supposed to|one of|options|either|such as|like (?:this|so)",
     r"says?|said|wrote|writes?|reads|prints?|printed|emits?|outputs?|returns?|returned|posted",
+    r"commented|replied|responded|reported",
     r"contains?|includes?|claims?|quot\w+|pasted|copied|end(?:s|ed)? with|looks? for|greps?",
     r"expects?|expected|accepts|match(?:es)?|would|will (?:write|say|reply|respond|answer|post)",
     r"(?:this|the|following|exact) (?:line|string|text|marker)|description|commit message",
-    r"previous(?:ly)?|earlier|prior|last (?:round|time|review)|(?:reply|respond|answer) with",
+    r"previous(?:ly)?|earlier|prior|old|last (?:round|time|review)|(?:reply|respond|answer) with",
 )
 _OWNING = phrases(
     r"(?:my|here(?:'s| is) the) (?:\w+ ){0,2}(?<!previous )(?<!earlier )(?<!last )"
@@ -24,11 +25,13 @@ _OWNING = phrases(
 )
 _FENCE = re.compile(r" {0,12}(`{3,}|~{3,}) ?([\w-]*)[^`]*")
 _DATA = any_of(r"\s{0,9}[{\[]\s{0,99}[\"{]", r"(?:---\n)?[a-z_]{1,30}:.*\n\s{0,9}[-a-z_]")
-_VERDICT_TITLE = any_of(r"\W{0,9}(?:final |my )?(?:verdict|decision)\W{0,9}")
+_VERDICT_TITLE = any_of(r"[^\w>]{0,9}(?:final |my )?(?:verdict|decision)\W{0,9}")
+_BLOCKERS_TITLE = any_of(r"[^\w>]{0,9}(?:blockers|blocking issues)\W{0,9}")
 _ALERT = re.compile(r"> ?\[![A-Z]+\]")
 _BEFORE_CHECKBOX = re.compile(r"(?<!\S)(?=[\[(][ xX][\])] |[☐☑☒] )")
-_DIFF = re.compile(r"diff --git |@@ -\d|--- a/|\+\+\+ b/")
+_PASTED = re.compile(r"diff --git |@@ -\d|--- a/|\+\+\+ b/|\$ (?:cat|grep|rg|head|tail|echo|git) ")
 _HTML = (
+    (r"(?m)^ {0,12}>.*", lambda quoted: quoted[0].replace("<", "")),  # Tags must not unquote it.
     (r"</?(?:del|s|strike)>", "~~"),
     (r"</?(?:b|strong|em|i|p|ul|ol|span|div|sub|review)(?: [^<>]{0,200})?>|</li>", ""),
     (r"</?code>", "`"),
@@ -120,26 +123,23 @@ def _prose(lines: list[str]) -> Iterator[str]:
             text = re.sub(pattern, replacement, text)
     for language, part in _split_fences(text.split("\n")):
         if language is None:
-            for _, paragraph in groupby(_unquote_verdict(part), key=lambda line: not line.strip()):
+            for _, paragraph in groupby(_without_emphasis(part), key=lambda line: not line.strip()):
                 yield from _paragraph(list(paragraph))
 
 
-def _unquote_verdict(lines: list[str]) -> Iterator[str]:
-    """Directly under the title "Verdict", a quotation mark is only emphasis."""
+def _without_emphasis(lines: list[str]) -> Iterator[str]:
+    """Directly under the title "Verdict" or "Blockers", a quotation mark is only emphasis."""
     last = ""
     for line in lines:
-        yield (
-            line.removeprefix(">").lstrip()
-            if _VERDICT_TITLE.fullmatch(last) and line[:1] == ">"
-            else line
-        )
+        titled = _VERDICT_TITLE.fullmatch(last) or _BLOCKERS_TITLE.fullmatch(last)
+        yield line[1:].lstrip() if titled and line.startswith(">") else line
         last = line.strip() or last
 
 
 def _paragraph(lines: list[str]) -> list[str]:
     if _ALERT.match(lines[0]):
         return [line.lstrip("> ") for line in lines[1:]]
-    if _DIFF.match(lines[0]):
+    if _PASTED.match(lines[0]):
         return [OMITTED]
     rewritten = _from_json("\n".join(lines))
     return rewritten or [each for line in lines for each in _line(line)]

@@ -12,8 +12,9 @@ from classifiers.judgments.reviews.record import Verdict
 _CHANGED_TO = re.compile(r"(?:→|->|=>) ?(?=[A-Z_ ]{8,30}$)")
 _WRAPPED = re.compile(r"^\W{0,3}?[`\"']([^`\"']{1,200})[`\"']")
 _QUOTED = re.compile(r"`[^`]{0,300}`|\"[^\"]{0,300}\"|(?<!\w)'[^']{1,120}'(?!\w)|«[^»]{0,300}»")
-_THUMBS_UP = re.compile(r"^(?:👍|:\+1:|:shipit:)$")
+_THUMBS_UP = re.compile(r"^(?:👍|:\+1:|:shipit:)(?=$| from me)")
 _SYMBOLS = re.compile(r":[a-z_+1]{2,30}:|[^\w\s!-~—–]")
+_JOINER = re.compile(r"_|-(?=requested|changes|discussion|work\b|with-)|(?<=\bnot)-")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) ")
 
 
@@ -23,8 +24,9 @@ def sentences(text: str) -> list[str]:
 
 def words_of(text: str) -> str:
     """Reduce `text` to what the patterns read: lower case, no emoji, and nothing it quotes."""
-    text = _THUMBS_UP.sub("looks good", text)
-    text = _SYMBOLS.sub(" , ", _QUOTED.sub("that", text)).replace("_", " ").lower()
+    text = _THUMBS_UP.sub("looks good", text).replace("[]", "none")
+    text = _SYMBOLS.sub(" , ", _QUOTED.sub("that", text)).lower()
+    text = _JOINER.sub(" ", text)
     return " ".join(text.split()).replace(" ,", ",").strip(" ,.!:/[]>=")
 
 
@@ -53,9 +55,13 @@ def is_praise(words: str) -> bool:
     return bool(wording.PRAISE.search(words)) and not words.endswith("?")
 
 
-def is_request(words: str) -> bool:
-    """Tell whether a sentence asks for a change, without saying that merging waits for it."""
-    return bool(wording.REQUEST.search(words)) and not is_optional(words)
+def is_request(words: str, *, follows: bool = False) -> bool:
+    """Tell whether a sentence asks for a change, without saying that merging waits for it.
+
+    `follows` says that it is not the first of its paragraph.
+    """
+    asks = wording.REQUEST.search(words) or (follows and wording.REMEDY.match(words))
+    return bool(asks) and not is_optional(words)
 
 
 def is_optional(words: str) -> bool:
@@ -104,7 +110,8 @@ def _objects(words: str) -> bool:
     for found in wording.REFUSAL.finditer(words):
         if not wording.ABOUT_CODE.search(words[max(0, found.start() - 40) : found.start()]):
             return True
-    return _affirms(wording.DEMAND, words) and not wording.HOUSEKEEPING.search(words)
+    demands = _affirms(wording.DEMAND, wording.HARMLESS.sub("", words))
+    return demands and not wording.HOUSEKEEPING.search(words)
 
 
 def _affirms(pattern: re.Pattern[str], words: str) -> bool:

@@ -26,7 +26,7 @@ _QUALIFIER = (
     r"|current|combined|consolidated|lead|round \d{1,2})[ _]){0,3}"
 )
 _DECISIVE = either(
-    r"verdict|decision|recommendation|judge?ment|vote|disposition",
+    r"verdict|decision|recommendation|judge?ment|vote|disposition|(?<= )call",
     r"review[ _](?:result|status|outcome)|(?-i:RESULT)",
     r"(?:is[ _])?approved?|approval(?:[ _]status)?|lgtm|mergeable|sign[- ]?off|code-review",
     r"(?:ready|ok|safe|good)[ _](?:to|for)[ _](?:merge|ship)|can (?:this|it) be merged|merge",
@@ -45,15 +45,16 @@ _LABELLED = any_of(
 _TITLE = any_of(rf"{_LABEL}(?: is)?\W{{0,4}}")
 _NAMED = re.compile(r"(?P<name>[^:`\"]{1,50}?)(?::| [—–-]) (?P<value>.+)")
 _FORMAL = re.compile(
-    r"[^\w\"']{0,6}(?:APPROVED?|CHANGES[_ ]REQUESTED|REQUEST[_ ]CHANGES|NEEDS[_ ]DISCUSSION"
-    r"|REJECTED|NOT APPROVED)(?:[_ ]WITH[A-Z_ -]{1,30})?(?=$| ?[^\w\s]"
+    r"[^\w\"']{0,6}(?:APPROVED?|CHANGES.REQUESTED|REQUEST.CHANGES|NEEDS.DISCUSSION"
+    r"|REJECTED|NOT.APPROVED)(?:.WITH[A-Z_ -]{1,30})?(?=$| ?[^\w\s]"
     r"| (?:with|once|if|pending)\b)"
 )
 _FINAL = phrases(r"final|overall|updated|revised|combined|consolidated|consensus")
 _MENTIONED = re.compile(
     r"(?<=[a-z,] )(?<!\b[ai]s )(?<!\b[st]o )(?:CHANGES_REQUESTED|NEEDS_DISCUSSION)"
 )
-_ABOUT_MERGING = re.compile(r"merg|approv|block")
+_ABOUT_MERGING = re.compile(r"merg|approv|block|^note\b.{0,200}\bmust\b")
+_STATE = re.compile(r"(?!NONE|LGTM|VERDICT|DECISION|RESULT)[A-Z]{3,20}")
 _FILE = re.compile(r"\w\.[a-z]{1,4}\b|`")
 
 
@@ -139,7 +140,7 @@ def _labelled(text: str, block: Block) -> _Found | None:
     if not (label and (verdict := verdict_named(label["value"], asked=bool(label["decisive"])))):
         return None
     in_row = block.kind is Kind.FIELD and block.parent and block.parent.kind is Kind.ITEM
-    return verdict, Weight.PART if in_row else _weight(label)
+    return verdict, Weight.PART if in_row else _weight(label, verdict)
 
 
 def _unlabelled(block: Block, before: Block | None) -> _Found | None:
@@ -148,7 +149,7 @@ def _unlabelled(block: Block, before: Block | None) -> _Found | None:
     if title := next(filter(None, titles), None):
         asked = bool(title["decisive"]) and block.kind is not Kind.ITEM
         verdict = verdict_named(block.text, asked=asked)
-        return (verdict, _weight(title)) if verdict else None
+        return (verdict, _weight(title, verdict)) if verdict else None
     if block.ticked or (_FORMAL.match(block.text) and not _is_shown(block, before)):
         verdict = verdict_named(block.text)
         return (verdict, Weight.STATED) if verdict else None
@@ -158,7 +159,9 @@ def _unlabelled(block: Block, before: Block | None) -> _Found | None:
 def _is_shown(block: Block, before: Block | None) -> bool:
     """Tell whether a block may be data: one of a list, or what a lead-in displays."""
     led_in = before and before.text.endswith(":") and not is_own_lead_in(before.text)
-    return bool(led_in) or block.kind is Kind.ITEM
+    # A column of words in capitals is a list of states: PENDING, APPROVED, SHIPPED.
+    in_column = before and _STATE.fullmatch(before.text) and _STATE.fullmatch(block.text)
+    return bool(led_in or in_column) or block.kind is Kind.ITEM
 
 
 def _named(block: Block) -> _Found | None:
@@ -168,11 +171,15 @@ def _named(block: Block) -> _Found | None:
         return None
     of_review = "review" in named["name"].lower()
     verdict = verdict_named(named["value"]) if of_review or _FORMAL.match(named["value"]) else None
+    if of_review and verdict_named(named["value"], asked=True) is Verdict.NEEDS_DISCUSSION:
+        verdict = Verdict.NEEDS_DISCUSSION  # "Security review: pending"
     heads_review = of_review and block.kind is Kind.HEADING
     return (verdict, Weight.STATED if heads_review else Weight.PART) if verdict else None
 
 
-def _weight(label: re.Match[str]) -> Weight:
+def _weight(label: re.Match[str], verdict: Verdict) -> Weight:
+    if verdict is Verdict.APPROVED and label["label"].lower() == "overall":
+        return Weight.STATED  # "Overall: LGTM" is too casual to overrule a verdict line.
     return Weight.FINAL if _FINAL.search(label["label"].replace("_", " ")) else Weight.STATED
 
 
@@ -183,7 +190,9 @@ def _in_prose(sentence: str, block: Block, before: Block | None) -> _Found | Non
         whole = _speaks_for_the_whole(sentence, block, before)
         return (Verdict.APPROVED, Weight.PROSE if verdict else Weight.HINT) if whole else None
     if verdict is None:
-        asks = is_request(words) and not is_aside(block)
+        asks = is_request(words, follows=not block.text.startswith(sentence)) and not is_aside(
+            block
+        )
         return (Verdict.CHANGES_REQUESTED, Weight.HINT) if asks else None
     return None if is_aside(block) and not _ABOUT_MERGING.search(words) else (verdict, Weight.PROSE)
 

@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 
 from classifiers.judgments.patterns import any_of, either, phrases
+from classifiers.judgments.reviews.marks import Rank, is_bare_title, rank_of_title
 from classifiers.judgments.reviews.outline import DEEPEST_HEADING, Block, Kind
 from classifiers.judgments.reviews.source import introduces_quotation
 
@@ -47,7 +48,9 @@ def voices(root: Block) -> dict[Block, Voice]:
     found = {root: Voice.OWN}
     for before, block in zip([root, *blocks], blocks, strict=False):
         inherited = found[block.parent or root]
-        if _is_quoted(block, before):
+        if _is_listed_blocker(block):
+            found[block] = inherited
+        elif _is_quoted(block, before):
             found[block] = Voice.QUOTED
         elif inherited is Voice.EARLIER and (
             _is_current(block, latest) or _closes_recap(block, blocks[-1], found)
@@ -59,6 +62,12 @@ def voices(root: Block) -> dict[Block, Voice]:
             found[block] = inherited
     del found[root]
     return found
+
+
+def _is_listed_blocker(block: Block) -> bool:
+    """Under "Blockers", an item such as "Template: input is not escaped" is about the code."""
+    title = block.parent.text if block.parent and block.kind is Kind.ITEM else ""
+    return is_bare_title(title) and rank_of_title(title) is Rank.BLOCKING
 
 
 def _title(block: Block) -> str:
@@ -88,7 +97,7 @@ def _is_earlier(block: Block, latest: int) -> bool:
         return False
     if number := _round_of(block):
         return number < latest or bool(_ABOUT_ITEMS.search(title) and "from" in title)
-    return bool(_EARLIER.search(title.replace("_", " ")) and (block.depth > 1 or latest))
+    return bool(_EARLIER.search(title.replace("_", " ")) and (latest or not block.is_main_title))
 
 
 def _closes_recap(block: Block, last: Block, found: dict[Block, Voice]) -> bool:
@@ -107,7 +116,7 @@ def _closes_recap(block: Block, last: Block, found: dict[Block, Voice]) -> bool:
 
 def _is_quoted(block: Block, before: Block) -> bool:
     if block.kind is Kind.HEADING and _ILLUSTRATION.match(block.text):
-        return block.depth > 1
+        return not block.is_main_title
     if _ILLUSTRATION.match(_title(block)):
         return True
     if before.kind is Kind.HEADING or block.kind is Kind.ITEM or block.depth <= DEEPEST_HEADING:

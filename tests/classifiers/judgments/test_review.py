@@ -1,6 +1,7 @@
 """A review's verdict and its blockers."""
 
 import json
+import textwrap
 
 import pytest
 from hypothesis import given
@@ -27,7 +28,10 @@ ONLY_QUOTED = [
 
 @each_row("reviews")
 def test_a_labelled_review_gets_its_verdict(row):
-    assert parse_review(row["text"]).verdict == row["verdict"]
+    review = parse_review(row["text"])
+
+    assert review.verdict == row["verdict"]
+    assert "blocking_issues" not in row or len(review.issues) == row["blocking_issues"]
 
 
 def test_the_blockers_are_listed_and_the_nits_are_not():
@@ -82,8 +86,11 @@ def test_a_blocker_about_rate_limits_is_a_blocker():
 @pytest.mark.parametrize(
     ("first", "second"), [("APPROVED", "CHANGES_REQUESTED"), ("CHANGES_REQUESTED", "APPROVED")]
 )
-def test_an_earlier_round_does_not_count(first, second):
-    text = f"## Round 1\n\nVerdict: {first}\n\n## Round 2\n\nVerdict: {second}\n"
+@pytest.mark.parametrize(
+    ("then", "now"), [("## Round 1", "## Round 2"), ("# Previous review", "# This review")]
+)
+def test_an_earlier_round_does_not_count(first, second, then, now):
+    text = f"{then}\n\nVerdict: {first}\n\n{now}\n\nVerdict: {second}\n"
 
     assert parse_review(text).verdict == second
 
@@ -94,6 +101,8 @@ def test_an_earlier_round_does_not_count(first, second):
         ("The diff adds a cache.", "no verdict"),
         ("Verdict: APPROVED | CHANGES_REQUESTED | NEEDS_DISCUSSION", "no verdict"),
         (f"Verdict: CHANGES_REQUESTED\n\nThe diff adds a cache.\n\n{APPROVAL}", "conflict"),
+        ("Verdict: CHANGES_REQUESTED\n\nOverall: LGTM", "conflict"),
+        (f"## Summary\n\n<one line>\n\n## Blockers\n\n<list them>\n\n{APPROVAL}", "template"),
         (BLOCKERS + APPROVAL, "open blockers"),
         (f"{APPROVAL}\nDo not merge until the leak is fixed.", "yet says"),
     ],
@@ -185,8 +194,20 @@ def test_any_text_gets_a_verdict_that_is_safe_to_print_and_to_act_on(text):
     assert not (review.verdict == "APPROVED" and review.issues)
 
 
-@given(st.sampled_from(rows("reviews")))
-def test_no_review_approves_once_it_ends_with_a_request_for_changes(row):
-    text = f"{row['text']}\n\n# Decision\n\nFinal verdict: CHANGES_REQUESTED\n"
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda text: f"{text}\n\n{BLOCKERS}",
+        lambda text: f"{text}\n\nBlocker: the handle leaks.",
+        lambda text: f"{text}\n\nDo not merge this until the leak is fixed.",
+        lambda text: f"{text}\n\nVerdict: CHANGES_REQUESTED",
+        lambda text: f"{text}\n\nVerdict: NEEDS_DISCUSSION",
+        lambda text: f"{textwrap.indent(text, '> ')}\n\nI am still reading.",
+        lambda text: f"The old report:\n\n````\n{text}\n````",
+    ],
+    ids=["blockers", "tag", "refusal", "changes", "discussion", "quoted", "fenced"],
+)
+def test_no_approval_survives_being_contradicted_or_quoted(spoil):
+    approvals = [row["text"] for row in rows("reviews") if row["verdict"] == "APPROVED"]
 
-    assert parse_review(text).verdict != "APPROVED"
+    assert [text for text in approvals if parse_review(spoil(text)).verdict == "APPROVED"] == []
