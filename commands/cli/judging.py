@@ -1,4 +1,4 @@
-"""`wfsm judge`."""
+"""`wfsm judge`. Each judgment is imported on use, since compiling its rules takes a while."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -6,12 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, choose
-from classifiers.judgments.branch import classify_branch_type
-from classifiers.judgments.context import select_relevant_context
-from classifiers.judgments.failure import analyze_failure
 from classifiers.judgments.judge import Ruling
 from classifiers.judgments.logs.excerpt import excerpt_of, read_excerpt
-from classifiers.judgments.review import MAX_REVIEW_BYTES, parse_review
 from classifiers.modes import BUILT_IN
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 from commands.cli.batch import print_answers, workers_for
@@ -63,6 +59,8 @@ def _run(arguments: Namespace) -> Result:
 
 
 def _branch(arguments: Namespace, settings: ClassifierSettings) -> Result:
+    from classifiers.judgments.branch import classify_branch_type
+
     if len(arguments.inputs) + (arguments.batch is not None) != 1:
         raise _usage("branch", "Give either one text, in quotes, or --batch FILE.")
     if arguments.batch is None:
@@ -75,6 +73,8 @@ def _branch(arguments: Namespace, settings: ClassifierSettings) -> Result:
 
 
 def _review(arguments: Namespace, settings: ClassifierSettings) -> Result:
+    from classifiers.judgments.review import MAX_REVIEW_BYTES, parse_review
+
     if len(arguments.inputs) != 1:
         raise _usage("review", "Give the one file that holds the review.")
     review = read_file(arguments.inputs[0], limit=MAX_REVIEW_BYTES, lenient=True)
@@ -82,6 +82,8 @@ def _review(arguments: Namespace, settings: ClassifierSettings) -> Result:
 
 
 def _failure(arguments: Namespace, settings: ClassifierSettings) -> Result:
+    from classifiers.judgments.failure import analyze_failure
+
     if len(arguments.inputs) != 1 or arguments.exit_code is None:
         raise _usage("failure", "Give the one file that holds the output, and --exit-code.")
     output, changed = _excerpt(arguments.inputs[0]), bool(arguments.has_changes)
@@ -89,6 +91,8 @@ def _failure(arguments: Namespace, settings: ClassifierSettings) -> Result:
 
 
 def _context(arguments: Namespace, settings: ClassifierSettings) -> Result:
+    from classifiers.judgments.context import select_relevant_context
+
     if not arguments.inputs or arguments.task_type is None or arguments.prompt is None:
         raise _usage("context", "Give --task-type, --prompt and the files to choose among.")
     prompt = read_request(arguments.prompt)
