@@ -10,6 +10,7 @@ from classifiers.judgments.reviews.rules import UNSURE, read_review
 from classifiers.settings import ClassifierSettings
 
 MAX_REVIEW_BYTES = 1_000_000
+MAX_REVIEW_LINES = 50_000  # A line costs the rules about as much as a sentence does.
 
 _JUDGMENT = Judgment(
     "review",
@@ -27,11 +28,23 @@ is optional, a question or already fixed. `summary` is one sentence.
 )
 
 
-def parse_review(content: str, *, settings: ClassifierSettings | None = None) -> Review:
-    """Read the verdict and the open blockers from the whole of a review."""
+def check_review(content: str) -> str:
+    """Return `content` with plain line ends, if it is text within a review's limits."""
     if not isinstance(content, str):
         raise BadInput(f"A review is text, not {type(content).__name__}.", "Pass a string.")
     text = decode(content.encode(errors="replace"), "The review", limit=MAX_REVIEW_BYTES)
+    if sum(bool(line.strip()) for line in text.split("\n")) > MAX_REVIEW_LINES:
+        raise BadInput(
+            f"The review is over the limit of {MAX_REVIEW_LINES:,} lines.",
+            "Shorten it, or move the detail to a separate file and name that.",
+            code="too-large",
+        )
+    return text
+
+
+def parse_review(content: str, *, settings: ClassifierSettings | None = None) -> Review:
+    """Read the verdict and the open blockers from the whole of a review."""
+    text = check_review(content)
     by_rules = read_review(text)
 
     def check(review: Review) -> Review:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from classifiers.base.errors import BadInput
-from classifiers.base.text import MAX_FILE_BYTES, one_line, read_text
+from classifiers.base.text import one_line, read_text
 from classifiers.judgments import is_service_error
 from statemachine.record import Assignment, Record
 from statemachine.steps.plan import find_phases, read_plan, read_plan_text
@@ -20,11 +20,15 @@ def problem_with(record: Record, task: Assignment) -> str | None:
     if not output.is_file():
         return f"{output} does not exist."
     try:
-        text = read_text(output, limit=_size_limit(task), lenient=True)
+        text = read_text(output, lenient=True)
         if not has_substance(text):
             return f"{output} holds nothing but headings and white space."
         if is_service_error(text):
             return f"{output} holds only an error message: {one_line(text, 200)}"
+        if task.role == "reviewer":
+            from classifiers.judgments.review import check_review
+
+            check_review(text)
         return _problem_with_plan(output, record.step.backup) if task.role == "planner" else None
     except BadInput as error:
         return str(error)
@@ -38,14 +42,6 @@ def has_substance(text: str) -> bool:
         and not _UNDERLINE.fullmatch(below)
         for line, below in zip(lines, [*lines[1:], ""], strict=True)
     )
-
-
-def _size_limit(task: Assignment) -> int:
-    if task.role != "reviewer":
-        return MAX_FILE_BYTES
-    from classifiers.judgments.review import MAX_REVIEW_BYTES
-
-    return MAX_REVIEW_BYTES
 
 
 def _problem_with_plan(plan: Path, backup: str | None) -> str | None:

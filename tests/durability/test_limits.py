@@ -13,7 +13,7 @@ import pytest
 from classifiers.base.config import MAX_CONFIG_BYTES
 from classifiers.base.log import MAX_LOG_BYTES
 from classifiers.base.text import MAX_FILE_BYTES, MAX_NESTING, MAX_REQUEST_BYTES
-from classifiers.judgments.review import MAX_REVIEW_BYTES
+from classifiers.judgments.review import MAX_REVIEW_BYTES, MAX_REVIEW_LINES
 from classifiers.reading import MAX_FIELD_CHARACTERS, MAX_LIST_ITEMS, MAX_TEXT_CHARACTERS
 from commands.cli.batch import MAX_LINE_CHARACTERS
 from commands.cli.evaluating import MAX_ROWS
@@ -98,7 +98,13 @@ LIMITS = {
     ),
     "plan": (PLAN, MAX_PLAN_BYTES, lambda n: fill(n, "- [ ] a task\n", PHASE), "1 MB"),
     "phases": (PLAN, MAX_PHASES, phases, "200 phases"),
-    "review": (REVIEW, MAX_REVIEW_BYTES, lambda n: fill(n, "It reads well.\n", APPROVED), "1 MB"),
+    "review": (
+        REVIEW,
+        MAX_REVIEW_BYTES,
+        lambda n: fill(n, "It reads well, and is tested.\n", APPROVED),
+        "1 MB",
+    ),
+    "review lines": (REVIEW, MAX_REVIEW_LINES, lambda n: "- a\n" * n, "50,000 lines"),
     "imported checkpoint": (
         IMPORT,
         MAX_CHECKPOINT_BYTES,
@@ -144,7 +150,7 @@ COSTLY = {
     "checkpoint of a number": (IMPORT, lambda: OLD_CHECKPOINT % ("9" * 9_000_000)),
     "state file of exports": (IMPORT, lambda: fill(MAX_CHECKPOINT_BYTES, 'export A="b"\n')),
     "state file left open": (IMPORT, lambda: fill(MAX_CHECKPOINT_BYTES, '\\"', 'export A="')),
-    "review of lines": (REVIEW, lambda: fill(MAX_REVIEW_BYTES, "- a\n")),
+    "review of sentences": (REVIEW, lambda: fill(MAX_REVIEW_BYTES, "a. ")),
     "review of one line": (REVIEW, lambda: fill(MAX_REVIEW_BYTES, "not APPROVED `")),
 }
 
