@@ -100,10 +100,15 @@ def mark_phases(path: Path, numbers: list[str], *, done: bool) -> None:
     pieces = re.split(r"(\r\n|\r|\n)", data.decode(codec, errors))
     for phase in phases:
         if phase.number in numbers and phase.done != done:
-            heading = _STATUS.sub("", pieces[2 * phase.line]).rstrip()
+            heading = _without_status(pieces[2 * phase.line]).rstrip()
             pieces[2 * phase.line] = f"{heading} [{'COMPLETE' if done else 'NOT STARTED'}]"
     if (marked := "".join(pieces).encode(codec, errors)) != data:
         write_atomically(path.resolve(), marked)
+
+
+def _without_status(heading: str) -> str:
+    # What stood on each side of a mark must not run together.
+    return _STATUS.sub(lambda mark: " " if heading[mark.end() :][:1].strip() else "", heading)
 
 
 def _headings(lines: list[Line]) -> list[Phase]:
@@ -122,7 +127,7 @@ def _headings(lines: list[Line]) -> list[Phase]:
         inside = depth > level and phases and re.sub(r"\D.*", "", number) == phases[-1].number
         if inside or (number in seen and not match[2]):
             continue  # "Phase 2.1" under Phase 2, or "Phase 1 notes" further down.
-        title = one_line(_STATUS.sub("", match[3]).strip(" \t*#"))
+        title = one_line(_without_status(match[3]).strip(" \t*#"))
         done = any(any(status.groups()) for status in _STATUS.finditer(line))
         phases.append(Phase(number, title, done, index))
         seen.add(number)

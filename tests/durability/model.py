@@ -192,7 +192,7 @@ class Model:
                 self._go("initialize")
             elif self.state == "plan" and "research-and-revise" in (was, scope):
                 self.visit, self.plan = Visit(), self.given
-            elif self.state == "implement" and not self.visit.roles:
+            elif self.state == "implement" and (not self.visit.roles or scope == "test-and-debug"):
                 self.visit = Visit()
             elif self.state == "debug":
                 self.visit.result = None

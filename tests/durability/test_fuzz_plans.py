@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from classifiers.base.errors import BadInput
@@ -56,6 +56,7 @@ def test_any_file_gives_phases_that_follow_their_dependencies_or_a_clear_error(d
 
 
 @given(files, st.booleans())
+@example(b"# Phase 0 [COMPLETE]1", False)
 def test_marking_a_phase_changes_its_status_and_no_other_phase(data, done):
     before = phases_of(data)
 

@@ -82,3 +82,12 @@ def test_a_failure_that_the_work_caused_is_never_called_old():
 
     assert "already failed" not in done("next")["tasks"][0]["prompt"]
     assert done("status")["tests"] == "failed"
+
+
+def test_a_correction_to_test_and_debug_drops_the_phases_that_were_left():
+    done(*INIT)
+    advance_to("implementer-1")
+
+    done("correct", "test-and-debug")
+
+    assert done("advance")["state"] == "test"
