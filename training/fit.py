@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from classifiers.rules.cues import find_cues
+from classifiers.rules.cues import ALWAYS, WORD_CUE, find_cues
 from classifiers.rules.model import WEIGHTS_FILE, Weights, probabilities
 from classifiers.rules.steps import read_request
 from classifiers.scope import CLASSIFIABLE
@@ -22,9 +22,12 @@ DATA = Path(__file__).with_name("requests")
 
 class Settings(NamedTuple):
     passes: int = 20
-    rate: float = 0.15
-    penalty: float = 4.0
+    rate: float = 0.25
+    penalty: float = 7.0
+    word_penalty: float = 1.7  # The parser's cues overlap, so they are held back harder than words.
     min_examples: int = 3
+    min_weight: float = 0.05  # A cue that weighs less for every scope is not worth its line.
+    caution: float = 0.3  # Taken from the scopes that change code, where a mistake costs most.
 
 
 SETTINGS = Settings()
@@ -62,22 +65,35 @@ def fit(examples: Sequence[Example], settings: Settings = SETTINGS) -> Weights:
     kept = sorted(cue for cue, count in counts.items() if count >= settings.min_examples)
     weights = {cue: [0.0] * len(CLASSIFIABLE) for cue in kept}
     # A cue pays its penalty in equal parts, one each time that it occurs.
-    decay = {cue: settings.penalty / counts[cue] for cue in kept}
+    decay = {
+        cue: (settings.word_penalty if cue.startswith(WORD_CUE) else settings.penalty) / counts[cue]
+        for cue in kept
+    }
     travelled = dict.fromkeys(kept, 1.0)
-    for _ in range(settings.passes):
+    for done in range(settings.passes):
+        # The steps shrink towards the end, or the last few examples would have the last word.
+        rate = settings.rate * (1 - done / settings.passes)
         for cues, target in examples:
             errors = [p - t for p, t in zip(probabilities(cues, weights), target, strict=True)]
             size = sum(error * error for error in errors)
             for cue in filter(weights.__contains__, cues):
                 travelled[cue] += size
-                step = settings.rate / math.sqrt(travelled[cue])
+                step = rate / math.sqrt(travelled[cue])
                 shrink = 1 + step * decay[cue]
                 weights[cue] = [
                     (weight - step * error) / shrink
                     for weight, error in zip(weights[cue], errors, strict=True)
                 ]
+    weights[ALWAYS] = [
+        weight - settings.caution * scope.changes_code
+        for weight, scope in zip(weights[ALWAYS], CLASSIFIABLE, strict=True)
+    ]
     # Adding 0.0 turns -0.0 into 0.0.
-    return {cue: [round(weight, 2) + 0.0 for weight in row] for cue, row in weights.items()}
+    return {
+        cue: [round(weight, 2) + 0.0 for weight in row]
+        for cue, row in weights.items()
+        if max(map(abs, row)) >= settings.min_weight or cue == ALWAYS
+    }
 
 
 def seal(examples: Sequence[Example], weights: Weights) -> str:

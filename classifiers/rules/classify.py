@@ -9,7 +9,7 @@ from classifiers.classification import Alternative, Classification
 from classifiers.rules.clauses import Mood
 from classifiers.rules.cues import NO_ASK, Cues, find_cues
 from classifiers.rules.model import fitted_weights, probabilities
-from classifiers.rules.steps import Reading, read_request
+from classifiers.rules.steps import Reading, Step, read_request
 from classifiers.rules.topics import topics_in
 from classifiers.rules.words import Word
 from classifiers.scope import CLASSIFIABLE, Scope
@@ -20,8 +20,9 @@ _SUREST_GUESS = 0.6
 _BLIND_GUESS = [0.4 if scope is Scope.RESEARCH_ONLY else 0.15 for scope in CLASSIFIABLE]
 # Each clause adds cues, and also a chance of having been misread. Without this correction, long
 # requests come out the surest and are the most often wrong.
-_DOUBT_FROM_LENGTH = 0.4
+_DOUBT_FROM_LENGTH = 0.35
 _GRAMMAR = frozenset({"old", "and", "aux", "inquiry", "preposition", "opener", "pronoun", "if"})
+_CONTENTLESS = frozenset({"pronoun", "person", "filler", "vague", "old", "new", "particle"})
 _MEANINGS = {
     Scope.RESEARCH_ONLY: "asks for an answer, with nothing changed",
     Scope.RESEARCH_AND_PLAN: "asks for a new plan, with no code changed yet",
@@ -37,7 +38,7 @@ def classify_by_rules(text: str) -> Classification:
     cues = find_cues(readings)
     words = [word for reading in readings for word in reading.clause.words]
     is_foreign = _is_foreign(words)
-    is_guess = is_foreign or NO_ASK in cues
+    is_guess = is_foreign or not _is_clear(readings, cues)
     if NO_ASK in cues and (is_foreign or not any(map(_is_about_software, words))):
         chances = _BLIND_GUESS
     else:
@@ -66,7 +67,16 @@ def classify_by_rules(text: str) -> Classification:
 
 def has_clear_ask(text: str) -> bool:
     """Tell whether `text` holds an order, a wish, a question or a symptom."""
-    return NO_ASK not in find_cues(read_request(text))
+    readings = read_request(text)
+    return _is_clear(readings, find_cues(readings))
+
+
+def _is_clear(readings: Sequence[Reading], cues: Cues) -> bool:
+    """An order with no subject is not: a workflow cannot know the "it" of "make it better"."""
+    words = (word for each in readings for word in each.clause.body if word is not each.verb)
+    is_work = all(each.step in (Step.CHANGE, Step.CHORE) for each in readings)
+    is_empty = is_work and all(word.tags & _CONTENTLESS for word in words)
+    return NO_ASK not in cues and not is_empty
 
 
 def _is_foreign(words: Sequence[Word]) -> bool:

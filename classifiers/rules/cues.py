@@ -6,11 +6,14 @@ from itertools import pairwise
 from classifiers.rules.asks import find_asks, furthest
 from classifiers.rules.clauses import Mood
 from classifiers.rules.steps import Reading, Step
+from classifiers.rules.words import Word
 
 # Each cue's name, with the clause that shows it.
 Cues = dict[str, Reading | None]
 
+ALWAYS = "always"
 NO_ASK = f"furthest {Step.NONE}"
+WORD_CUE = "word"  # How the name of a cue starts if it owes little to the parser.
 
 # The tags that are evidence wherever in a clause they stand.
 _SIGNS = frozenset().union(
@@ -25,7 +28,7 @@ def find_cues(readings: Sequence[Reading]) -> Cues:
     """Return the cues of each clause, of the order of the asks, and of the furthest one."""
     asks = find_asks(readings)
     wanted = set(asks)
-    cues: Cues = {"always": None}
+    cues: Cues = {ALWAYS: None}
     for reading in reversed(readings):  # The earliest clause to show a cue keeps it.
         cues |= dict.fromkeys(_clause_cues(reading, is_ask=reading in wanted), reading)
     if len(readings) == 1:  # With no context, a bare plan or "fix it" means what it usually does.
@@ -53,7 +56,19 @@ def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
         cues += [f"{mood} about {target}", f"{mood} opens {words[0].lemma}"]
     cues += [f"{zone} with {sign}" for sign in sorted(tags & _SIGNS)]
     cues += [f"has {tag}" for tag in sorted(tags - {"", "capital"})]
-    return cues + [f"word {zone} {word.lemma}" for word in words]
+    return cues + _word_cues(words, zone)
+
+
+def _word_cues(words: Sequence[Word], zone: str) -> list[str]:
+    """Name the words alone, in their zone and in pairs. These carry what the parser misreads."""
+    lemmas = [word.lemma for word in words]
+    # In a pair, a known noun or verb stands for its whole kind.
+    kinds = [word.noun or (word.verb and word.verb + word.ending) or word.lemma for word in words]
+    return [
+        *[f"{WORD_CUE} {lemma}" for lemma in lemmas],
+        *[f"{WORD_CUE} {zone}: {lemma}" for lemma in lemmas],
+        *[f"{WORD_CUE} {first} + {second}" for first, second in pairwise(["^", *kinds, "$"])],
+    ]
 
 
 def _furthest_cues(

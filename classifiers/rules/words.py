@@ -40,6 +40,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _WRAPPED = re.compile(r"""\s*(?:/[\w:-]+\s+)?["“'`]([^"“”`]+)["”'`]\s*""")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
 _ERROR = re.compile(
     r"[A-Za-z](?:Error|Exception|Denied|Exceeded|NotFound|Warning)\b"
     r"|^(?:E(?:NO|CONN|ACCES|ADDR|PERM|PIPE|TIMED|EXIST|MFILE|RESOLVE|RR)|SIG[SAK]|TS\d{4})"
@@ -62,6 +63,8 @@ _OPAQUE = frozenset({"opaque"})
 
 def read_words(text: str) -> list[Word]:
     """Return the words and punctuation of `text`, with each known phrase as one word."""
+    if "\x1b" in text:  # Blanks keep every word in its place.
+        text = _COLOUR.sub(lambda code: " " * len(code[0]), text)
     wrapped = _WRAPPED.fullmatch(text)
     start, end = wrapped.span(1) if wrapped else (0, len(text))
     return _join_phrases(

@@ -125,8 +125,16 @@ def test_the_reasoning_quotes_the_words_that_decided(text, quoted):
 
 @pytest.mark.parametrize(
     "retype",
-    ["\ufeff{}".format, "  \n\t{}".format, "{}\r\n".format, '"{}"'.format, str.upper, str.lower],
-    ids=["bom", "indented", "crlf", "quoted", "upper", "lower"],
+    [
+        "\ufeff{}".format,
+        "  \n\t{}".format,
+        "{}\r\n".format,
+        '"{}"'.format,
+        str.upper,
+        str.lower,
+        "\x1b[32m{}\x1b[0m".format,
+    ],
+    ids=["bom", "indented", "crlf", "quoted", "upper", "lower", "coloured"],
 )
 def test_the_way_it_was_typed_does_not_matter(retype):
     """Editors, shells and caps lock change neither the scope nor the confidence."""
@@ -179,3 +187,9 @@ def test_the_largest_request_is_answered_whatever_its_shape(unit):
     answer = classify_by_rules(("research " + unit * MAX_REQUEST_BYTES)[:MAX_REQUEST_BYTES])
 
     assert len(str(answer.to_dict())) < 2000
+
+
+@pytest.mark.parametrize("text", ["do something", "make it better", "please improve things"])
+def test_an_order_with_no_subject_is_unsure(text):
+    """Nobody can tell what is to change, so a person is asked before anything does."""
+    assert classify_by_rules(text).confidence < 0.7
