@@ -1,13 +1,16 @@
 """Classifiers that others wrote: finding them, and holding them to the interface."""
 
 import functools
+import sys
+import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput, WfsmError
 from classifiers.base.keys import hide_keys
 from classifiers.base.text import one_line
-from classifiers.classification import Classification, Classifier
+from classifiers.classification import Classification, ClassificationLike, Classifier
 from classifiers.reading import read_classification
 
 if TYPE_CHECKING:
@@ -39,10 +42,16 @@ def installed_plugins() -> dict[str, "EntryPoint"]:
 
 def load_plugin(name: str) -> Callable[[str], Classification]:
     try:
-        plugin: Classifier = installed_plugins()[name].load()
+        with _printing_aside():
+            plugin: Classifier = installed_plugins()[name].load()
     except (Exception, SystemExit) as error:
         raise PluginFailed(name, f"cannot be loaded: {_describe(error)}") from error
-    return checked(plugin, name)
+
+    def call(text: str) -> ClassificationLike:
+        with _printing_aside():
+            return plugin(text)
+
+    return checked(call, name)
 
 
 def checked(plugin: Classifier, name: str) -> Callable[[str], Classification]:
@@ -59,6 +68,14 @@ def checked(plugin: Classifier, name: str) -> Callable[[str], Classification]:
             raise PluginFailed(name, f"gave a bad answer. {error.message}") from None
 
     return classify
+
+
+def _printing_aside() -> AbstractContextManager[object]:
+    """Send a plug-in's prints to stderr, where they cannot spoil `--json` or `--env`.
+
+    Threads share `sys.stdout`, so it is left alone in a host program that has several.
+    """
+    return redirect_stdout(sys.stderr) if threading.active_count() == 1 else nullcontext()
 
 
 def _describe(error: BaseException) -> str:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from classifiers.base.bounds import Seconds, Share
-from classifiers.base.errors import choose
+from classifiers.base.errors import choose, unknown, warn
 from classifiers.base.project import project_root, wfsm_home
 
 BACKENDS = ("auto", "api", "cli")
 _PREFIX = "WORKFLOW_CLASSIFICATION_"
+_READ_BY_THE_SHELL = "TEST_MODE"  # The bash drop-in's own variable.
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,21 @@ def load_classifier_settings(*, mode: str | None = None) -> ClassifierSettings:
     table = read_config(Path(root)).get("classifier", {})
     values = dict(check_table(table, ClassifierSettings, where))
     origins = {key: f"{key} in {where}" for key in values}
-    for key in vars(ClassifierSettings()).keys() - {"home"}:
+    keys = [key for key in vars(ClassifierSettings()) if key != "home"]
+    _warn_of_other_variables([key.upper() for key in keys])
+    for key in keys:
         if typed := os.environ.get(_PREFIX + key.upper(), "").strip():
             values[key], origins[key] = typed, _PREFIX + key.upper()
     if mode is not None:
         values["mode"] = mode
     values["backend"] = choose("backend", str(values.get("backend", "auto")), BACKENDS)
     return validate_settings(ClassifierSettings, {**values, "home": wfsm_home(root)}, origins)
+
+
+def _warn_of_other_variables(known: list[str]) -> None:
+    """Point out a likely typo. It is no error, as a script may have such a variable of its own."""
+    for variable in os.environ:
+        name = variable.removeprefix(_PREFIX)
+        if variable.startswith(_PREFIX) and name not in (*known, _READ_BY_THE_SHELL):
+            hint = unknown("setting", name, known).hint
+            warn(f"{variable} is ignored, as no setting is called {name}. {hint}")

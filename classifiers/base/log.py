@@ -38,8 +38,9 @@ def log_event(settings: ClassifierSettings, event: str, **fields: object) -> Non
     if home is None and not settings.debug:
         return
     line = hide_keys(_renderer.info(event, **fields))
-    if settings.debug:
-        print(line, file=sys.stderr)
+    if settings.debug and sys.stderr is not None:
+        with suppress(OSError):
+            sys.stderr.write(f"{line}\n")  # In one piece, as a batch logs from several threads.
     if home is None:
         return
     try:

@@ -94,6 +94,8 @@ def _post(question: Question, model: str, deadline: float) -> bytes:
     except (anthropic.APIConnectionError, httpx2.TransportError) as error:
         detail = f"the connection failed: {error.__cause__ or error}"
         raise Fault("unavailable", detail, retry_after=BACK_OFF) from None
+    except anthropic.CredentialsError as error:
+        raise Fault("auth", str(error)) from None
     except TypeError as error:
         if "authentication" not in str(error):
             raise

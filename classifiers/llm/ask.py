@@ -92,7 +92,11 @@ def _call(
                 if fault.retry_after is None or time.monotonic() + fault.retry_after >= deadline:
                     raise
                 time.sleep(fault.retry_after)
-        with rate_limit.turn(settings.home, wait=False):
+        left = deadline - time.monotonic()
+        with rate_limit.turn(settings.home, wait=wait) as queued_again:
+            queued += queued_again
+            if queued_again:
+                deadline = time.monotonic() + left
             return backend(question, settings.model, deadline), queued
     except Fault as fault:
         return fault, queued
@@ -122,7 +126,7 @@ def _log_fields(
     error: Exception | None = None,
 ) -> dict[str, Any]:
     cost = reply.cost_usd
-    if cost is None:
+    if cost is None and reply.input_tokens:  # A reply that states no usage was not free.
         cost = cost_of(settings.model, reply.input_tokens, reply.output_tokens)
     return {
         "model": settings.model,

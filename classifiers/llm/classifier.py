@@ -31,11 +31,13 @@ class NoAnswer(WfsmError):
 
     code = "no-answer"
 
-    def __init__(self, reason: FallbackReason, detail: str | None = None) -> None:
+    def __init__(
+        self, reason: FallbackReason, detail: str | None = None, *, cure: str | None = None
+    ) -> None:
         particulars = f": {detail.removesuffix('.')}" if detail else ""
         super().__init__(
             f"No model gave a usable classification ({reason}){particulars}.",
-            f"{_CURES[reason]}, or use the mode hybrid, which falls back to the rules.",
+            f"{cure or _CURES[reason]}, or use the mode hybrid, which falls back to the rules.",
         )
         self.reason = reason
 
@@ -63,6 +65,9 @@ class ModelClassifier:
         found, self._queued = answer.value, answer.queued
         if answer.log_fields:
             self.log_fields = answer.log_fields | _comparison(found, text)
+        if answer.failure == "no-backend" and self.settings.backend == "cli":
+            cure = "Put `claude` on PATH or set WORKFLOW_CLASSIFICATION_BACKEND=auto"
+            raise NoAnswer("no-backend", "the back end is set to cli", cure=cure)
         if found is None:
             raise NoAnswer(answer.failure or "invalid-reply", answer.log_fields.get("model_error"))
         if found.confidence < self.settings.confidence_threshold:

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
@@ -103,10 +104,22 @@ def print_answers(
             return {**kept, "line": row.line, "error": facts}
 
     rows = failures = 0
-    for response in map_in_order(respond, read_rows(name), workers=workers):
-        rows += 1
-        failures += "error" in response
-        print(json.dumps(response), flush=True)
+    turns = threading.Condition()
+
+    # Workers print, as this thread may be waiting for a row that is sent only after the answer.
+    def print_in_turn(numbered: tuple[int, Row]) -> None:
+        nonlocal rows, failures
+        index, row = numbered
+        response = respond(row)
+        with turns:
+            turns.wait_for(lambda: rows == index)
+            print(json.dumps(response), flush=True)
+            rows += 1
+            failures += "error" in response
+            turns.notify_all()
+
+    for _ in map_in_order(print_in_turn, enumerate(read_rows(name)), workers=workers):
+        pass
     if failures:
         warn(f'{failures} of {rows} rows got no answer. Their lines have an "error".')
     return Result(None, exit_code=1 if failures else 0)
@@ -150,7 +163,12 @@ def _parse(number: int, line: str) -> Row:
         return Row(number, {}, _bad_row(f"The line is not valid JSON: {error}."))
     if not isinstance(value, dict):
         return Row(number, {}, _bad_row("The line is JSON, but not an object."))
-    return Row(number, {key.strip().lower(): field for key, field in value.items()})
+    fields = {key.strip().lower(): field for key, field in value.items()}
+    try:
+        json.dumps(fields.get("id"), allow_nan=False)
+    except ValueError:  # Python reads and writes NaN, which other readers of the output refuse.
+        fields["id"] = None
+    return Row(number, fields)
 
 
 def _bad_row(cause: str) -> BadInput:

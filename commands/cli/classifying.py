@@ -42,7 +42,8 @@ def _run_batch(name: str, settings: ClassifierSettings) -> Result:
 
 
 def _describe(answer: Classification, threshold: float) -> str:
-    others = (f"{other.type} ({other.confidence:.2f})" for other in answer.alternatives)
+    likely = (other for other in answer.alternatives if round(other.confidence, 2))
+    others = (f"{other.type} ({other.confidence:.2f})" for other in likely)
     doubt = " (unsure)" if answer.confidence < threshold else ""
     fallback = f" (fallback: {answer.fallback_reason})" if answer.fallback_reason else ""
     rows = {

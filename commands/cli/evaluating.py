@@ -15,6 +15,8 @@ from commands.insight.examples import ROW_HINT, Example, read_example
 from commands.insight.score_report import report_evaluation
 from commands.insight.scoring import Trial, evaluate
 from commands.insight.trials import try_example
+from commands.streams import tell
+from statemachine.settings import check_config
 
 MAX_ROWS = 100_000
 _NAMED_LINES = 10
@@ -36,6 +38,7 @@ def _configure(parser: ArgumentParser) -> None:
 
 
 def _run(arguments: Namespace) -> Result:
+    check_config()
     settings = load_classifier_settings()
     if arguments.no_cache:
         settings = replace(settings, home=None)
@@ -96,7 +99,7 @@ def _try_all(examples: Sequence[Example], settings: ClassifierSettings) -> list[
 
 def _with_progress(trials: Iterable[Trial], mode: str, total: int) -> Iterator[Trial]:
     """Pass `trials` on, drawing a bar meanwhile if standard error is a terminal."""
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         yield from trials
         return
     try:
@@ -113,7 +116,7 @@ def _bar(done: int, total: int) -> str:
 
 
 def _draw(line: str) -> None:
-    print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
+    tell(f"\r{line}\x1b[K")
 
 
 COMMANDS = {

@@ -20,6 +20,7 @@ class Answered:
     reason: str | None = None  # Why nothing answered, as can happen in llm-only.
     latency_ms: Amount | None = None
     model: str | None = None
+    model_error: str | None = None
     cached: bool = False
     cost_usd: Amount | None = None
 

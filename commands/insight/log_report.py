@@ -22,10 +22,12 @@ def _particulars(line: Mapping[str, object]) -> str:
         case Classified() as event:
             sureness = "" if event.confidence is None else f" {event.confidence:.2f}"
             scope = event.workflow_type or "no answer"
-            return f"{scope}{sureness} ({_how(event)}): {one_line(event.text, _TEXT_WIDTH)}"
+            request = one_line(event.text, _TEXT_WIDTH)
+            return f"{scope}{sureness} ({_how(event)}): {request}{_models_part(event)}"
         case Judged() as event:
             ruling = next(iter((event.answer or {}).values()), "")
-            return f"{event.judgment} ({_how(event)}): {one_line(str(ruling), _TEXT_WIDTH)}"
+            shown = one_line(str(ruling), _TEXT_WIDTH)
+            return f"{event.judgment} ({_how(event)}): {shown}{_models_part(event)}"
         case Corrected() as event:
             return f"{event.was} -> {event.label}: {one_line(event.text, _TEXT_WIDTH)}"
         case _:
@@ -42,3 +44,12 @@ def _how(event: Answered) -> str:
         event.cost_usd and dollars(event.cost_usd),
     )
     return ", ".join(fact for fact in facts if isinstance(fact, str))
+
+
+def _models_part(event: Answered) -> str:
+    """Say what went wrong with the model, or what it answered if that was set aside."""
+    if event.model_error:
+        return f" [model: {event.model_error}]"
+    if isinstance(event, Classified) and event.model_type and event.source != "llm":
+        return f" [model: {event.model_type}]"
+    return ""

@@ -91,4 +91,6 @@ def duration(milliseconds: float) -> str:
 
 def dollars(amount: float) -> str:
     """One classification costs a fraction of a cent, so small amounts get more digits."""
+    if 0 < amount < 0.0001:
+        return f"${amount:.6f}"
     return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"

@@ -97,3 +97,16 @@ def test_a_callable_object_is_named_for_its_class_and_keeps_its_traceback():
         classify("fix the login", classifier=Broken())
 
     assert isinstance(caught.value.__cause__, OSError)
+
+
+@pytest.mark.parametrize("command", ["classify", "init"])
+def test_what_a_plug_in_prints_stays_out_of_the_result(install, wfsm_process, command):
+    (install({"loud": "loud:classify"}) / "loud.py").write_text(
+        "print('loading')\n"
+        "def classify(text): print('thinking'); return {'workflow_type': 'research-only'}"
+    )
+
+    done = wfsm_process(command, "fix the login", "--mode", "loud", "--json")
+
+    assert "research-only" in done.json.values()
+    assert done.err == "loading\nthinking\n"

@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -108,3 +109,20 @@ def test_keys_are_hidden_in_every_field(settings, monkeypatch):
 
     (line,) = read_log(settings.home)
     assert (line["text"], line["inner"]) == ("try [key hidden] now", ["[key hidden]"])
+
+
+class FullDisk(io.StringIO):
+    def write(self, text):
+        raise OSError("No space left on device")
+
+
+@pytest.mark.parametrize("stderr", [None, FullDisk()], ids=["closed", "full"])
+def test_debug_with_no_usable_stderr_still_logs_and_prints_nothing(
+    settings, capsys, monkeypatch, stderr
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", stderr)
+        log_event(ClassifierSettings(debug=True, home=settings.home), "noted")
+
+    assert capsys.readouterr().out == ""
+    assert len(list(read_log(settings.home))) == 1

@@ -172,9 +172,12 @@ def test_a_key_pasted_with_its_line_end_works(serve, settings, monkeypatch):
     assert api.requests[0].headers["authorization"] == "Bearer dummy-key"
 
 
-def test_the_sdk_without_credentials_is_an_auth_fault(serve, settings, monkeypatch):
+@pytest.mark.parametrize("profile", [None, "missing"])
+def test_the_sdk_without_credentials_is_an_auth_fault(serve, settings, monkeypatch, profile):
     api = serve(answer())
     monkeypatch.delenv("ANTHROPIC_API_KEY")
+    if profile:
+        monkeypatch.setenv("ANTHROPIC_PROFILE", profile)
 
     assert outcome(settings, backend="api") == ("rules", "auth")
     assert api.requests == []
@@ -243,6 +246,7 @@ def test_a_cache_hit_does_not_import_the_sdk(serve, settings):
         ("claude-haiku-5-5", (1000, 200), 0.0002),
         ("claude-haiku-5-5", (200_000, 200), 0.1005),
         ("another-model", (1000, 200), None),
+        ("claude-haiku-5-5", (0, 0), None),
     ],
 )
 def test_tokens_and_cost_are_logged(serve, settings, model, tokens, cost):

@@ -11,7 +11,7 @@ import pytest
 from classifiers.llm import cache, rate_limit
 from classifiers.llm.ask import Answer, ask
 from classifiers.llm.backends import NESTED_MARKER, backend_name
-from classifiers.llm.question import Fault, Question
+from classifiers.llm.question import Fault, Question, Reply
 from tests.support.mock_api import fault, text
 from tests.support.models import install_claude
 
@@ -172,3 +172,21 @@ def test_processes_share_one_hundred_calls(settings):
     processes = [subprocess.Popen(argv, stdout=subprocess.PIPE) for _ in range(4)]
 
     assert sum(process.communicate()[0].count(b"called") for process in processes) == 100
+
+
+def test_a_retry_waits_for_the_limit_too_and_outside_the_timeout(settings, clock, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    monkeypatch.setattr(time, "monotonic", time.time)
+    seconds_left = []
+
+    def fails_once(question, model, deadline):
+        seconds_left.append(deadline - time.monotonic())
+        if len(seconds_left) == 1:
+            raise Fault("unavailable", "overloaded", retry_after=1)
+        return Reply('{"n": 1}')
+
+    monkeypatch.setattr("classifiers.llm.api.call_api", fails_once)
+
+    answer = ask(QUESTION, number, replace(settings, timeout=10), wait_for_limit=True)
+
+    assert (answer.value, answer.queued, seconds_left) == (1, 60, [10, 9])

@@ -1,4 +1,5 @@
 import json
+import select
 import subprocess
 
 import pytest
@@ -7,7 +8,7 @@ from classifiers.base.log import read_log
 from classifiers.llm import rate_limit
 from classifiers.rules import classify_by_rules
 from tests.support.mock_api import MockAPI
-from tests.support.models import answer
+from tests.support.models import answer, install_claude
 from tests.support.programs import WFSM
 
 REQUEST = "the export crashes on empty files"
@@ -64,10 +65,11 @@ def test_bad_input_exits_2_and_creates_nothing(wfsm, project, arguments, cause):
     assert list(project.iterdir()) == []
 
 
-def test_an_unknown_key_anywhere_in_the_settings_is_refused(wfsm, project):
+@pytest.mark.parametrize("command", ["classify", "eval"])
+def test_an_unknown_key_anywhere_in_the_settings_is_refused(wfsm, project, command):
     (project / "wfsm.toml").write_text("max_round = 3\n")
 
-    done = wfsm("classify", REQUEST)
+    done = wfsm(command, "-", stdin='{"text": "fix it", "label": "debug-only"}')
 
     assert done.code == 2
     assert "Did you mean 'max_rounds'?" in done.err
@@ -87,11 +89,15 @@ def test_a_batch_keeps_order_and_ids_and_reports_a_bad_row_in_place(wfsm, projec
     assert len(list(read_log(project / ".wfsm"))) == 2
 
 
-def test_a_batch_answers_each_row_before_the_next_is_written():
+@pytest.mark.parametrize("mode", ["regex-only", "shadow"])
+def test_a_batch_answers_each_row_before_the_next_is_written(tmp_path, monkeypatch, mode):
+    install_claude("true", tmp_path, monkeypatch)
+    argv = [WFSM, "classify", "--batch", "-", "--mode", mode]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([WFSM, "classify", "--batch", "-"], text=True, **pipes) as process:
+    with subprocess.Popen(argv, text=True, **pipes) as process:
         print(REQUEST, file=process.stdin, flush=True)
 
+        assert select.select([process.stdout], [], [], 60)[0]
         assert json.loads(process.stdout.readline())["workflow_type"] == "debug-only"
     assert process.returncode == 0
 
@@ -110,3 +116,38 @@ def test_a_batch_waits_for_the_rate_limit_instead_of_falling_back(wfsm, use_api,
         done = wfsm("classify", "--batch", "-", stdin="\n".join(requests))
 
     assert [line["reasoning"] for line in lines_of(done)] == requests
+
+
+@pytest.mark.parametrize("written", ["NaN", "1e999", "[-Infinity]"])
+def test_an_id_that_json_cannot_hold_becomes_null(wfsm, written):
+    done = wfsm("classify", "--batch", "-", stdin=f'{{"id": {written}, "text": "{REQUEST}"}}')
+
+    assert (done.code, done.json["id"]) == (0, None)
+
+
+def test_a_misspelt_variable_gets_a_warning_with_the_nearest_name(wfsm, monkeypatch):
+    monkeypatch.setenv("WORKFLOW_CLASSIFICATION_THRESHOLD", "0.9")
+    monkeypatch.setenv("WORKFLOW_CLASSIFICATION_TEST_MODE", "1")
+
+    done = wfsm("classify", REQUEST)
+
+    (warning,) = done.err.splitlines()
+    assert done.code == 0
+    assert "Did you mean 'CONFIDENCE_THRESHOLD'?" in warning
+
+
+def test_a_key_is_not_offered_as_the_cure_for_a_missing_claude(wfsm, monkeypatch):
+    monkeypatch.setenv("WORKFLOW_CLASSIFICATION_BACKEND", "cli")
+
+    done = wfsm("classify", REQUEST, "--mode", "llm-only")
+
+    assert "Put `claude` on PATH" in done.err
+    assert "ANTHROPIC_API_KEY" not in done.err
+
+
+def test_an_alternative_with_no_chance_is_not_shown(wfsm, use_api, monkeypatch):
+    monkeypatch.setenv("WORKFLOW_CLASSIFICATION_TIMEOUT", "120")
+    with MockAPI([answer(alternatives=[{"type": "debug-only", "confidence": 0.001}])]) as api:
+        use_api(api)
+
+        assert "perhaps" not in wfsm("classify", REQUEST).out

@@ -219,3 +219,9 @@ def test_any_row_is_an_example_or_bad_input(label, also_ok):
         example = read_example(1, "text", {"label": label, "also_ok": also_ok})
 
         assert {example.label, *example.also_ok} <= set(Scope)
+
+
+def test_it_needs_no_standard_error(wfsm_process):
+    done = wfsm_process("eval", "-", "--json", stdin=LINES, preexec_fn=lambda: os.close(2))
+
+    assert done.json["requests"] == len(ROWS)

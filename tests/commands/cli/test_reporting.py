@@ -207,3 +207,21 @@ def test_the_export_is_not_cut_to_the_logs_usual_limit(wfsm):
         correct(f"request {number}", "debug-only", "research-only")
 
     assert len(wfsm("log", "--corrections").out.splitlines()) == 25
+
+
+def test_the_log_says_what_became_of_a_model_that_did_not_decide(wfsm, project):
+    asked = {"event": "classified", "text": "fix it", "source": "rules"}
+    write_log(
+        project,
+        asked | {"model_error": "404 no such model"},
+        asked | {"model_type": "research-only"},
+        asked | {"model_type": "research-only", "source": "llm"},
+        {"event": "judged", "answer": {"type": "fix"}, "model_error": "no reply came in time"},
+    )
+
+    assert [line.partition("): ")[2] for line in wfsm("log").out.splitlines()] == [
+        "fix it [model: 404 no such model]",
+        "fix it [model: research-only]",
+        "fix it",
+        "fix [model: no reply came in time]",
+    ]

@@ -30,6 +30,7 @@ def test_percentiles_are_ordered_times_that_were_seen(times):
     [
         ([], "$0.00"),
         ([0.0002, 0.0003], "$0.0005"),
+        ([0.00002], "$0.000020"),
         ([1234.5], "$1,234.50"),
         ([None, None], "unknown (2 with no known price)"),
         ([0.25, None], "$0.2500, plus 1 with no known price"),
