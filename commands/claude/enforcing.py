@@ -53,7 +53,7 @@ class Conversation:
     def before_shell_line(self, line: str) -> Reply:
         decisions = " and ".join(f"`wfsm {decision}`" for decision in decisions_in(line))
         pause = f" {self.record.pause.reason}" if self.record.pause else ""
-        return permission("ask", f"wfsm: {decisions} is for the user to decide.{pause}")
+        return permission("ask", f"wfsm: it is for the user to decide on {decisions}.{pause}")
 
     def before_edit(self, files: list[Path]) -> Reply | None:
         record, home = self.record, self._store.home

@@ -36,6 +36,10 @@ OPTIONS = (
     *("--test-command", "--test-timeout", "--max-rounds"),
 )
 
+_ASK_IF_DIRTY = (
+    "Starting it switches branch, so if `git status --short` lists any file, ask the user and "
+    "wait until they agree. "
+)
 _VALUE = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|[^\s"'\\])++"""
 _FLAG = re.compile(
     rf"(?:({'|'.join(SWITCHES)})|({'|'.join(OPTIONS)})(?:=|\s++)({_VALUE}))(?:\s++|\Z)", re.DOTALL
@@ -118,7 +122,8 @@ def _start_note(init: list[str], classifier_flags: list[str]) -> str:
         else "No subagent is to classify it. Run"
     )
     line = shlex.join([*init, *classifier_flags])
-    return f"wfsm has saved the request. {first} exactly this:\n{line}"
+    caution = _ASK_IF_DIRTY if "--branch" in init and "--worktree" not in init else ""
+    return f"wfsm has saved the request. {caution}{first} exactly this:\n{line}"
 
 
 def _save(path: Path, text: str) -> None:

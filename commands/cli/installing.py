@@ -9,7 +9,7 @@ from classifiers.base.errors import BadInput, choose, warn
 from commands.claude.install import marketplace_folder, register, registration, write_plugin
 from commands.claude.plugin import PLUGIN_FOLDER
 from commands.cli.command import Command, Result
-from commands.shell.install import install_shell
+from commands.shell.install import install_shell, overlooked_folder
 
 
 def _install_arguments(parser: ArgumentParser) -> None:
@@ -31,6 +31,9 @@ def _install(args: Namespace) -> Result:
 
 def _install_shell(folder: Path) -> Result:
     backups = [str(backup) for backup in install_shell(folder)]
+    if other := overlooked_folder(folder):
+        command = shlex.join(["wfsm", "install", "shell", str(other)])
+        warn(f"{other} still holds the original. If your commands source that one: `{command}`.")
     lines = [f"The bash drop-in is in {folder}.", *(f"Kept a backup: {each}" for each in backups)]
     return Result({"path": str(folder), "backups": backups}, "\n".join(lines))
 

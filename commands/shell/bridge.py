@@ -1,9 +1,11 @@
-"""`wfsm shell-call CALL ARGUMENT...`: the Python that the bash libraries call. It is not public.
+"""`wfsm shell-call CALL`: the Python that the bash libraries call. It is not public.
 
-A call answers on stdout with NUL-terminated keys and values, which bash reads as data. The key
+A call's arguments come NUL-terminated on stdin, which has no limit on length as a command line has.
+It answers on stdout with NUL-terminated keys and values, which bash reads as data. The key
 `error` is always there, and is empty after a success. Bash words the messages and sets the status.
 """
 
+import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping
@@ -27,7 +29,7 @@ _CALLS: dict[str, Callable[..., Mapping[str, object]]] = {
 
 def main(arguments: list[str]) -> int:
     try:
-        reply = {"error": "", **_answer(*arguments)}
+        reply = {"error": "", **_answer(" ".join(arguments))}
     except WfsmError as error:
         reply = {"error": printable(str(error))}
     except KeyboardInterrupt:
@@ -37,8 +39,9 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _answer(name: str = "", *arguments: str) -> Mapping[str, object]:
+def _answer(name: str) -> Mapping[str, object]:
     call = _CALLS[choose("shell call", name, _CALLS)]
+    arguments = map(os.fsdecode, sys.stdin.buffer.read().split(b"\0")[:-1])
     # Callers capture stderr along with a result, so a warning would spoil it. A plug-in may print.
     with (
         warnings.catch_warnings(action="ignore", category=WfsmWarning),

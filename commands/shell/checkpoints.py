@@ -12,16 +12,18 @@ from commands.shell.flavours import Flavour
 from commands.shell.values import compact_json
 from statemachine.checkpoint import MAX_CHECKPOINT_BYTES, is_ours
 from statemachine.legacy import ABANDONED, OldRun, read_old_run
+from statemachine.states import TERMINALS
 
 
 def load(file: str) -> dict[str, object]:
-    run = read_old_run(read_text(Path(file), limit=MAX_CHECKPOINT_BYTES), file)
+    run = read_old_run(read_text(Path(file), limit=MAX_CHECKPOINT_BYTES), file, own_names=True)
     known = run.classification
     return {
         "file": os.path.abspath(file),
         "state": _state_of(run),
-        "scope": run.scope,
-        "history": " ".join(run.completed_states),
+        "scope": run.named_scope,
+        "terminal": TERMINALS[run.scope],
+        "history": " ".join(run.named_history),
         "description": run.description,
         "command": run.command,
         "complexity": known.get("research_complexity", ""),
@@ -64,6 +66,9 @@ def save(
             "reasoning": reasoning,
         }
     content = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    if os.path.exists(file) and not (os.path.isfile(file) or os.path.isdir(file)):
+        # A device or pipe must not be replaced, and /dev/stdout means the shell's, not ours.
+        return {"unwritten": content}
     try:
         _write(Path(file), content.encode(errors="replace"), held.split())
     except OSError as error:
@@ -75,9 +80,6 @@ def save(
 
 
 def _write(path: Path, content: bytes, held: list[str]) -> None:
-    if path.exists() and not path.is_file():
-        path.write_bytes(content)  # A device such as /dev/null must not be replaced.
-        return
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     with locked(target.parent):
@@ -93,7 +95,7 @@ def _check_replaceable(path: Path, held: list[str]) -> None:
             f"{path} is wfsm's own checkpoint, which holds more than sm_save writes.",
             "Save to another file, or move that workflow with `wfsm transition`.",
         )
-    if held and (state := _state_of(read_old_run(content, str(path)))) not in held:
+    if held and (state := _state_of(read_old_run(content, str(path), own_names=True))) not in held:
         raise WfsmError(
             f"Another process has moved {path} to {state} since it was loaded.",
             "Call sm_load again, or save to another file.",

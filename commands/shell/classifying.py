@@ -78,7 +78,11 @@ def _or_default(answer: Classification, description: str) -> Classification:
 
 def _fields(answer: Classification, description: str) -> dict[str, object]:
     titles = [topic.short_name for topic in answer.research_topics]
-    document = {**answer.to_dict(), "subtopics": titles}
+    topics = [
+        {**vars(topic), "research_focus": topic.detailed_description}
+        for topic in answer.research_topics
+    ]
+    document = {**answer.to_dict(), "research_topics": topics, "subtopics": titles}
     revising = answer.workflow_type is Scope.RESEARCH_AND_REVISE
     return {
         "scope": answer.workflow_type,
@@ -87,7 +91,7 @@ def _fields(answer: Classification, description: str) -> dict[str, object]:
         "complexity": answer.research_complexity,
         "count": len(titles),
         "titles": compact_json(titles),
-        "topics": compact_json(document["research_topics"]),
+        "topics": compact_json(topics),
         "json": json.dumps(document, indent=2, ensure_ascii=False),
         "plan": plan_path_in(description) if revising else "",
     }

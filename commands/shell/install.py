@@ -15,9 +15,11 @@ from commands.shell.flavours import Flavour
 from statemachine.states import TERMINALS, State
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_PACKAGES = Path(__file__).parents[2]
+_MACHINE = "workflow-state-machine.sh"
 # Each library gets its own copy of `common`, so that it works without the other.
 _LIBRARIES = {
-    "workflow-state-machine.sh": (
+    _MACHINE: (
         "machine-head",
         "common",
         "states",
@@ -46,9 +48,17 @@ def install_shell(folder: Path) -> list[Path]:
     return backups
 
 
+def overlooked_folder(folder: Path) -> Path | None:
+    """Return December's folder if it lies in `folder` and still holds the original's library."""
+    library = folder / "workflow" / _MACHINE
+    original = library.is_file() and b"_wfsm_ask" not in library.read_bytes()
+    return library.parent if original else None
+
+
 def _render(parts: tuple[str, ...], flavour: Flavour) -> bytes:
     values = {
         "PYTHON": shlex.quote(sys.executable),
+        "PACKAGES": shlex.quote(str(_PACKAGES)),
         "FLAVOUR": flavour,
         "STATES": " ".join(State),
         "SCOPES": " ".join(flavour.scopes),

@@ -8,14 +8,19 @@ from statemachine.legacy.state_files import read_state_file
 __all__ = ["ABANDONED", "OldRun", "read_old_run"]
 
 
-def read_old_run(text: str, name: str) -> OldRun:
-    """Read any of the original's forms, telling them apart by shape. Errors call it `name`."""
+def read_old_run(text: str, name: str, *, own_names: bool = False) -> OldRun:
+    """Read any of the original's forms, telling them apart by shape. Errors call it `name`.
+
+    With `own_names`, the scope and the history may hold words that wfsm does not know.
+    """
     try:
         if not text.strip():
             raise ValueError("it is empty")
-        if text.lstrip().startswith(("{", "[")):
-            return read_checkpoint(text, name)
-        return read_state_file(text)
+        is_json = text.lstrip().startswith(("{", "["))
+        run = read_checkpoint(text, name) if is_json else read_state_file(text)
+        if not own_names:
+            run.require_known_names()
+        return run
     except BadInput:
         raise
     except ValueError as error:

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeGuard, TypeVar
 
 from classifiers.base.errors import BadInput, choose
@@ -28,7 +28,11 @@ _Name = TypeVar("_Name", bound=str)
 
 @dataclass(frozen=True)
 class OldRun:
-    """A run of the original. `origin` is the id that its file gives it, or empty."""
+    """A run of the original. `origin` is the id that its file gives it, or empty.
+
+    A bash caller may have put names of its own in the scope and the history. Only the two
+    `named_` fields keep those.
+    """
 
     state: State
     scope: Scope
@@ -39,6 +43,14 @@ class OldRun:
     plan: str | None
     origin: str
     abandoned: bool
+    # An imported workflow's id is made from the repr.
+    named_scope: str = field(repr=False)
+    named_history: tuple[str, ...] = field(repr=False)
+
+    def require_known_names(self) -> None:
+        _check_name("scope", self.named_scope, Scope)
+        for name in self.named_history:
+            _check_name("state", name, State)
 
 
 def check_run(
@@ -52,10 +64,12 @@ def check_run(
     abandoned: bool = False,
 ) -> OldRun:
     """Build a run from unchecked parts. `config` may hold `scope`, `description` and `command`."""
-    completed = _check_history(history)
+    named_history = _check_history(history)
+    completed = tuple(name for name in named_history if isinstance(name, State))
     if state == ABANDONED:
         state, abandoned = completed[-1] if completed else INITIALIZE, True
-    scope = _check_name("scope", config.get("scope") or Scope.FULL_IMPLEMENTATION, Scope)
+    named_scope = _check_word("scope", config.get("scope") or Scope.FULL_IMPLEMENTATION, Scope)
+    scope = named_scope if isinstance(named_scope, Scope) else Scope.FULL_IMPLEMENTATION
     return OldRun(
         state=_check_name("state", state, State),
         scope=scope,
@@ -66,6 +80,8 @@ def check_run(
         plan=plan if _is_text(plan) else None,
         origin=origin if _is_text(origin) else "",
         abandoned=abandoned,
+        named_scope=named_scope,
+        named_history=named_history,
     )
 
 
@@ -73,12 +89,22 @@ def shown(value: object) -> str:
     return one_line(repr(value), 60)
 
 
-def _check_history(history: object) -> tuple[State, ...]:
+def _check_history(history: object) -> tuple[str, ...]:
     if not isinstance(history, list):
         raise ValueError(f"its completed states are {shown(history)}, not a list")
     # The original can save an empty history as one empty name.
-    states = (_check_name("state", name, State) for name in history if name != "")
+    states = (_check_word("state", name, State) for name in history if name != "")
     return tuple(dict.fromkeys(states))
+
+
+def _check_word(kind: str, value: object, names: Iterable[str]) -> str:
+    """Return the one of `names` that `value` spells, else `value` if it is a plain word."""
+    try:
+        return _check_name(kind, value, names)
+    except ValueError:
+        if isinstance(value, str) and re.fullmatch(r"[\w.-]+", value):
+            return value
+        raise
 
 
 def _check_name(kind: str, value: object, names: Iterable[_Name]) -> _Name:
@@ -125,5 +151,5 @@ def _number(value: object) -> float:
 def _is_topic(topic: object) -> bool:
     if not isinstance(topic, dict):
         return _is_text(topic)
-    given = [topic[field] for field in _TOPIC_FIELDS if topic.get(field) not in (None, "")]
+    given = [topic[key] for key in _TOPIC_FIELDS if topic.get(key) not in (None, "")]
     return bool(given) and all(map(_is_text, given))

@@ -60,6 +60,7 @@ def test_every_file_of_the_original_is_read(name):
         ('{"current_state": ""}', "'' is not a state"),
         ('{"current_state": "plan", "completed_states": "plan"}', "not a list"),
         ('{"current_state": "plan", "completed_states": [7]}', "7 is not a state"),
+        ('{"current_state": "plan", "completed_states": ["x"]}', "'x' is not a state"),
         ('{"current_state": "plan", "workflow_config": {"scope": "x"}}', "'x' is not a scope"),
         ('{"current_state": "plan", "workflow_config": {"command": "\\u0000"}}', "not text"),
         ('{"current_state": "plan", "format_version": "x"}', "not a format version"),

@@ -17,6 +17,9 @@ sm_save() {
     "${WORKFLOW_DESCRIPTION:-}" "${COMMAND_NAME:-}" "${RESEARCH_COMPLEXITY:-}" \
     "${RESEARCH_TOPICS_JSON:-}" "${WORKFLOW_SCOPE_CONFIDENCE:-}" "${WORKFLOW_SCOPE_REASONING:-}" \
     "${COMPLETED_STATES[@]}" || return 1
+  if [[ -n ${reply[unwritten]:-} ]]; then
+    printf %s "${reply[unwritten]}" >>"$1" || return 1
+  fi
   _wfsm_say "State machine saved: $1"
 }
 
@@ -37,7 +40,7 @@ sm_load() {
   fi
   CURRENT_STATE=${reply[state]}
   WORKFLOW_SCOPE=${reply[scope]}
-  TERMINAL_STATE=${_SM_TERMINALS[$WORKFLOW_SCOPE]}
+  TERMINAL_STATE=${reply[terminal]}
   WORKFLOW_DESCRIPTION=${reply[description]}
   COMMAND_NAME=${reply[command]}
   WORKFLOW_SCOPE_CONFIDENCE=${reply[confidence]}

@@ -15,10 +15,10 @@ _wfsm_say() {
   printf '%s\n' "$@" >&2
 }
 
-# Becomes the wfsm that wrote this file or, where that is gone, the one on PATH.
+# _wfsm_exec CALL: becomes the wfsm that wrote this file or, where that is gone, the one on PATH.
 _wfsm_exec() {
-  # shellcheck disable=SC2016 # The path may hold a $.
-  local python=@PYTHON@ setting
+  # shellcheck disable=SC2016 # The paths may hold a $.
+  local python=@PYTHON@ packages=@PACKAGES@ setting
   # Callers assign these without exporting them.
   for setting in "${!WORKFLOW_CLASSIFICATION_@}" WFSM_HOME; do
     export "${setting?}"
@@ -27,10 +27,12 @@ _wfsm_exec() {
   if [[ ${WORKFLOW_CLASSIFICATION_TIMEOUT:-} == 0 ]]; then
     WORKFLOW_CLASSIFICATION_TIMEOUT=0.001
   fi
-  if [[ -x $python ]]; then
-    exec "$python" -P -m commands shell-call "$@"
+  if [[ -x $python && -f $packages/commands/entry.py ]]; then
+    # PYTHONPATH may hold a package with one of wfsm's names, so wfsm's go first.
+    exec "$python" -P -c 'import sys; sys.path.insert(0, sys.argv.pop(1))
+from commands.entry import main; sys.exit(main())' "$packages" shell-call "$1"
   elif type -P wfsm >/dev/null; then
-    exec wfsm shell-call "$@"
+    exec wfsm shell-call "$1"
   fi
 }
 
@@ -41,7 +43,7 @@ _wfsm_ask() {
   reply=([error]="wfsm did not answer. If it has moved, run 'wfsm install shell' again.")
   while IFS= read -r -d '' key && IFS= read -r -d '' value; do
     reply["$key"]=$value
-  done < <(_wfsm_exec "$@" </dev/null)
+  done < <(printf '%s\0' "${@:2}" 2>/dev/null | _wfsm_exec "$1")
   [[ -z ${reply[error]} ]]
 }
 

@@ -10,6 +10,7 @@ sm_init() {
   local heading="Classification accepted"
   if (($# == 1 || $# == 2)); then
     heading="Comprehensive classification"
+    _sm_source_scope_library
     _sm_classify "$1" || return 1
   elif (($# == 3)) && [[ -n $3 ]]; then
     _wfsm_demand accept "$1" "$3" || return 1
@@ -40,6 +41,15 @@ sm_init() {
   fi
   _wfsm_say "State machine initialized: scope=$WORKFLOW_SCOPE, terminal=$TERMINAL_STATE"
   echo "$RESEARCH_COMPLEXITY"
+}
+
+# Callers count on the original's having sourced its neighbour by now. Their options are kept.
+_sm_source_scope_library() {
+  local -
+  if [[ -f ${_SM_SCOPE_LIBRARY:-} ]]; then
+    # shellcheck source=/dev/null
+    source "$_SM_SCOPE_LIBRARY"
+  fi
 }
 
 _sm_classify() {
@@ -95,6 +105,10 @@ _sm_persist_start() {
   _sm_persist RESEARCH_TOPICS_JSON "$RESEARCH_TOPICS_JSON"
   _sm_persist TERMINAL_STATE "$TERMINAL_STATE"
   _sm_persist CURRENT_STATE "$CURRENT_STATE"
+  # A run that starts over in a used state file must not find the last one's history there.
+  if [[ -f ${STATE_FILE:-} && $(<"$STATE_FILE") == *"export COMPLETED_STATES_COUNT="* ]]; then
+    save_completed_states_to_state
+  fi
 }
 
 # Prints a complexity of 1 to 4. Any other number is read as a score out of 100.
@@ -131,6 +145,6 @@ generate_descriptive_topics_from_plans() {
   _wfsm_demand titles-from-plan "${1:-}" "${2:-}" && printf '%s\n' "${reply[titles]}"
 }
 
-export -f sm_init _sm_classify _sm_accept_parts _sm_settle_complexity _sm_persist_start \
-  normalize_complexity generate_descriptive_topics_from_description \
+export -f sm_init _sm_source_scope_library _sm_classify _sm_accept_parts _sm_settle_complexity \
+  _sm_persist_start normalize_complexity generate_descriptive_topics_from_description \
   generate_descriptive_topics_from_plans

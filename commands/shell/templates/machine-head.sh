@@ -14,3 +14,4 @@ export WORKFLOW_STATE_MACHINE_VERSION=2.0.0
 
 SCRIPT_DIR=${BASH_SOURCE[0]%"${BASH_SOURCE[0]##*/}"}
 SCRIPT_DIR=$(CDPATH='' cd -- "${SCRIPT_DIR:-.}" && pwd)
+_SM_SCOPE_LIBRARY=$SCRIPT_DIR/workflow-scope-detection.sh

@@ -14,6 +14,9 @@ sm_transition() {
   fi
   _sm_require_move "$next" || return 1
 
+  if [[ $CURRENT_STATE == "${TERMINAL_STATE:-}" && $next != complete ]]; then
+    _wfsm_say "WARNING: This workflow was to end at $CURRENT_STATE, and is going on to $next"
+  fi
   _sm_refresh_history
   _wfsm_say "DEBUG: Pre-transition checkpoint (state=$CURRENT_STATE → $next)"
   CURRENT_STATE=$next
@@ -57,6 +60,10 @@ _sm_require_open_state() {
 _sm_require_move() {
   local from=${CURRENT_STATE:-} valid=
   [[ -z $from ]] || valid=${STATE_TRANSITIONS[$from]:-}
+  # December's own /test makes this move, which its table lacks.
+  if _wfsm_december && [[ $from == initialize && ${WORKFLOW_SCOPE:-} == test-and-debug ]]; then
+    [[ $1 != test ]] || return 0
+  fi
   if [[ -z $1 || $1 == *,* || ,$valid, != *,"$1",* ]]; then
     _sm_refuse "$1" "Invalid transition: $from → $1" "Check that the step before this one ran" \
       "Valid transitions from $from: $valid"

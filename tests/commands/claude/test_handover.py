@@ -177,3 +177,14 @@ def test_a_request_file_that_cannot_be_used_is_refused(wfsm, project, data, caus
 
     assert outcome.code == 2
     assert cause in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("command", "flags", "asks"),
+    [
+        *(("orchestrate", "", True), ("coordinate", "--branch ", True)),
+        *(("coordinate", "", False), ("orchestrate", "--worktree ", False)),
+    ],
+)
+def test_the_agent_is_told_to_ask_before_any_switch_of_branch(note_for, command, flags, asks):
+    assert ("git status --short" in note_for(f"{flags}add exports", command)) is asks

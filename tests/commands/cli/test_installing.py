@@ -129,3 +129,12 @@ def test_a_wrong_line_is_refused_with_the_cure(wfsm, arguments, said):
 
     assert outcome.code == 2
     assert said in outcome.err
+
+
+def test_installing_beside_decembers_original_names_the_folder_that_was_meant(wfsm, project):
+    (project / "lib/workflow").mkdir(parents=True)
+    (project / "lib/workflow/workflow-state-machine.sh").write_text("# the original")
+
+    assert f"wfsm install shell {project}/lib/workflow" in wfsm("install", "shell", "lib").err
+    wfsm("install", "shell", "lib/workflow")
+    assert wfsm("install", "shell", "lib").err == ""

@@ -149,3 +149,24 @@ def test_wfsms_own_checkpoint_loads_and_is_never_overwritten(november, wfsm):
 
     assert (done.code, done.out, checkpoint.read_bytes()) == (1, "debug-only\n", before)
     assert "is wfsm's own checkpoint" in done.err
+
+
+def test_a_callers_own_scope_and_history_come_back(november):
+    november.alone(
+        "WORKFLOW_SCOPE=audit CURRENT_STATE=plan COMPLETED_STATES=(lint plan); sm_save a"
+    )
+
+    loaded = shown(november.alone(f"TERMINAL_STATE=plan; sm_load a; {SHOW}"))
+
+    assert (loaded["scope"], loaded["completed"]) == ("audit", ["lint", "plan"])
+    assert loaded["terminal"] == "complete"
+
+
+def test_saving_to_standard_output_prints_the_checkpoint(november):
+    assert november.alone("sm_save /dev/stdout").json["current_state"] == "initialize"
+
+
+def test_saving_to_a_folder_is_refused(november):
+    done = november.alone("mkdir a; sm_save a")
+
+    assert (done.code, done.err[:7], os.listdir()) == (1, "ERROR: ", ["a"])

@@ -169,3 +169,23 @@ def test_stock_titles_are_seeded_from_a_named_plan_if_it_can_be_read(november, p
 
     assert missing == ["Topic 1", "Topic 2"]
     assert found[0] == 'The "cache" {plan} implementation architecture'
+
+
+def test_two_arguments_bring_in_the_scope_library_if_it_is_there(november):
+    script = "set +e; sm_init d c >/dev/null; type -t detect_workflow_scope; shopt -qo errexit"
+
+    beside = november.alone(script)
+    (november.folder / "workflow-scope-detection.sh").unlink()
+    without = november.alone(script)
+
+    assert (beside.out, beside.code, without.out) == ("function\n", 1, "")
+    assert "State machine initialized" in without.err
+
+
+def test_a_description_too_long_for_a_command_line_starts_saves_and_loads(november):
+    done = november.alone("""
+        printf -v long %0200000d 0; sm_init "$long" c; sm_save a
+        WORKFLOW_DESCRIPTION=; sm_load a; echo ${#WORKFLOW_DESCRIPTION}
+    """)
+
+    assert done.out == "2\n200000\n"

@@ -60,7 +60,8 @@ def test_it_needs_nothing_on_path_and_ignores_the_projects_own_packages(november
     (project / "commands/__init__.py").write_text("raise SystemExit('the wrong package')")
 
     done = november.raw(
-        'PATH=/nowhere; source "$MACHINE"; sm_init "why is login slow?" c; sm_save a; sm_load a'
+        'export PATH=/nowhere PYTHONPATH=.; source "$MACHINE"\n'
+        'sm_init "why is login slow?" c; sm_save a; sm_load a'
     )
 
     assert done.err.endswith("loaded: current=initialize, scope=debug-only\n")

@@ -36,7 +36,10 @@ def test_the_classification_has_its_topics_in_both_forms(shell):
     answer = shell.scope('classify_workflow_comprehensive "$1"', REQUEST).json
 
     expected = classify_by_rules(REQUEST).to_dict()
-    assert answer["research_topics"] == expected["research_topics"]
+    assert answer["research_topics"] == [
+        topic | {"research_focus": topic["detailed_description"]}
+        for topic in expected["research_topics"]
+    ]
     assert answer["subtopics"] == [topic["short_name"] for topic in expected["research_topics"]]
 
 

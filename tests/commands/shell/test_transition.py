@@ -173,6 +173,9 @@ def test_an_array_set_by_the_caller_wins_over_a_loaded_history(shell):
 def test_starting_over_in_the_same_state_file_forgets_the_history(shell):
     shell.step("sm_transition research; sm_transition plan; sm_init d c debug-only 1 []")
 
+    loaded_first = shell.raw(f'source .claude/tmp/workflow_run.sh; source "$MACHINE"; {HISTORY}')
+
+    assert loaded_first.out == "initialize: \n"
     assert shell.step(f"sm_transition research; {HISTORY}").out == "research: research\n"
 
 
@@ -211,3 +214,15 @@ def test_awkward_names_come_back_from_the_json_history(november):
     done = november.step('load_completed_states_from_state; printf "%s|" "${COMPLETED_STATES[@]}"')
 
     assert done.out.split("|")[:-1] == names
+
+
+@pytest.mark.parametrize(("scope", "code"), [("test-and-debug", 0), ("full-implementation", 1)])
+def test_december_lets_only_a_test_run_begin_at_test(december, scope, code):
+    assert december.step('sm_init d /test "$1" 2 []; sm_transition test', scope).code == code
+
+
+@pytest.mark.parametrize(("target", "warned"), [("plan", True), ("complete", False)])
+def test_going_past_the_terminal_state_is_allowed_with_a_warning(shell, target, warned):
+    done = shell.step("CURRENT_STATE=research TERMINAL_STATE=research; sm_transition $1", target)
+
+    assert (done.code, "WARNING: This workflow was to end at research" in done.err) == (0, warned)
