@@ -10,9 +10,11 @@ documents up to date in `decode`, and add samples beside those in tests/data/che
 """
 
 import binascii
+import functools
 import json
 import os
 import re
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from enum import Enum
 from pathlib import Path
@@ -85,7 +87,7 @@ def decode(data: bytes, path: Path) -> Record:
     document = _parse(data, path, untouched)
     _check_version(document.get("format_version"), path)
     fields = _gather(document, path)
-    record: Record = _revive(Record, fields) if untouched else _validate(fields, path)
+    record: Record = _reviver(Record)(fields) if untouched else _validate(fields, path)
     if fault := _inconsistency(record):
         raise DamagedCheckpoint(path, fault)
     return record
@@ -147,21 +149,23 @@ def _gather(document: dict[str, Any], path: Path) -> dict[str, Any]:
     return {**at("wfsm"), **{name: at(*keys) for name, keys in _PLACES.items()}}
 
 
-def _revive(kind: Any, value: Any) -> Any:
-    """Rebuild typed records from JSON that is known to be sound."""
-    if value is None:
-        return None
-    if is_dataclass(kind):
-        fields = kind.__annotations__
-        return kind(**{name: _revive(fields[name], item) for name, item in value.items()})  # type: ignore[operator]
+@functools.cache
+def _reviver(kind: Any) -> Callable[[Any], Any]:
+    """Return what rebuilds a value of the type `kind` from JSON that is known to be sound."""
+    if isinstance(kind, type) and is_dataclass(kind):
+        fields = {name: _reviver(each) for name, each in kind.__annotations__.items()}
+        return lambda value: kind(**{name: fields[name](item) for name, item in value.items()})
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (list, tuple):
-        return origin(_revive(arguments[0], item) for item in value)
+        inner = _reviver(arguments[0])
+        return lambda value: origin(map(inner, value))
     if origin is dict:
-        return {key: _revive(arguments[1], item) for key, item in value.items()}
+        inner = _reviver(arguments[1])
+        return lambda value: {key: inner(item) for key, item in value.items()}
     if type(None) in arguments:
-        return _revive(arguments[0], value)
-    return kind(value) if isinstance(kind, type) and issubclass(kind, Enum) else value
+        inner = _reviver(arguments[0])
+        return lambda value: None if value is None else inner(value)
+    return kind if isinstance(kind, type) and issubclass(kind, Enum) else lambda value: value
 
 
 def _validate(fields: dict[str, Any], path: Path) -> Record:

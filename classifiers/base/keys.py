@@ -4,7 +4,8 @@ import os
 import re
 
 _VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
-_SHAPE = re.compile(r"sk-ant-[A-Za-z0-9_-]+")
+# At the start of a word, as "task-ant-colony" is not; in JSON, that may be after an escape.
+_SHAPE = re.compile(r"(?:(?<![A-Za-z])|(?<=\\[a-z]))sk-ant-[A-Za-z0-9_-]+")
 _SHORTEST = 8  # A shorter value, such as "test", is a placeholder, and hiding it would garble text.
 _HIDDEN = "[key hidden]"
 

@@ -104,10 +104,15 @@ def printable(text: str) -> str:
 
 
 def slugify(text: str, *, limit: int = 50, separator: str = "_") -> str:
-    """Reduce `text` to lower-case ASCII words, cut between words. The result may be empty."""
+    """Reduce `text` to lower-case ASCII words, cut between words. The result may be empty.
+
+    Slugs name folders and branches, which get committed, so a pasted key is left out.
+    """
     import unicodedata
 
-    letters = unicodedata.normalize("NFKD", text[: limit * 20]).casefold()
+    from classifiers.base.keys import hide_keys
+
+    letters = unicodedata.normalize("NFKD", hide_keys(text[: limit * 20])).casefold()
     words = re.findall(r"[a-z0-9]+", re.sub("[\u0300-\u036f']", "", letters))
     slug = separator.join(words)
     if len(slug) <= limit:

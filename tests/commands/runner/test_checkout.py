@@ -105,3 +105,11 @@ def test_a_worktree_needs_a_commit(run):
     outcome = run("--quick", "--worktree")
 
     assert (outcome.code, "Commit first" in outcome.json["error"]["hint"]) == (2, True)
+
+
+def test_a_pasted_key_gets_into_no_name(run):
+    workflow = run("--branch", "--dry-run", text="rotate task-ant-hill sk-ant-api03-Secret99").json
+
+    names = [workflow["id"], workflow["branch"], *(task["output"] for task in workflow["tasks"])]
+    assert "secret99" not in " ".join(names).lower()
+    assert "task-ant-hill" in workflow["branch"]
