@@ -1,6 +1,7 @@
 """Everything that is remembered about a workflow, as plain typed records.
 
 These types are the checkpoint's schema. Changing one changes the format: see checkpoint.py.
+Each method that `dataclass` generates is compiled at every start, so unused ones are turned off.
 """
 
 import time
@@ -32,7 +33,7 @@ PauseKind = Literal[
 ]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RoleSettings:
     """A `[roles.NAME]` table. None keeps the default."""
 
@@ -41,7 +42,7 @@ class RoleSettings:
     allowed_tools: list[str] | None = None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Settings:
     """The keys of `wfsm.toml`, as settled when the workflow started or was last resumed."""
 
@@ -67,7 +68,7 @@ class Settings:
     classifier: ClassifierSettings = field(default_factory=ClassifierSettings)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Move:
     """One line of the history."""
 
@@ -77,7 +78,7 @@ class Move:
     reason: str | None = None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Pause:
     """Why a person is needed, and what they can type."""
 
@@ -85,7 +86,7 @@ class Pause:
     reason: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Assignment:
     """A task as it is stored. Its prompt is rendered from this when it is asked for."""
 
@@ -101,7 +102,7 @@ class Assignment:
     last_failure: str = ""
 
 
-@dataclass
+@dataclass(repr=False)
 class Artifact:
     """An output that was accepted and still counts."""
 
@@ -110,7 +111,7 @@ class Artifact:
     subject: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Step:
     """One entry to a state. The next entry starts from a blank one."""
 
@@ -126,7 +127,7 @@ class Step:
     approvals: list[PauseKind] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Baseline:
     """How things stood before the first edit."""
 
@@ -135,7 +136,7 @@ class Baseline:
     report: str = ""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Record:
     """One workflow. Paths are absolute, and times are UTC."""
 

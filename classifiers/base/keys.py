@@ -5,7 +5,7 @@ import re
 
 _VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
 # At the start of a word, as "task-ant-colony" is not; in JSON, that may be after an escape.
-_SHAPE = re.compile(r"(?:(?<![A-Za-z])|(?<=\\[a-z]))sk-ant-[A-Za-z0-9_-]+")
+_SHAPE = re.compile(r"sk-(?:(?<![A-Za-z]sk-)|(?<=\\[a-z]sk-))ant-[A-Za-z0-9_-]+")
 _SHORTEST = 8  # A shorter value, such as "test", is a placeholder, and hiding it would garble text.
 _HIDDEN = "[key hidden]"
 

@@ -61,12 +61,11 @@ def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
 
 def _word_cues(words: Sequence[Word], zone: str) -> list[str]:
     """Name the words alone, in their zone and in pairs. These carry what the parser misreads."""
-    lemmas = [word.lemma for word in words]
     # In a pair, a known noun or verb stands for its whole kind.
     kinds = [word.noun or (word.verb and word.verb + word.ending) or word.lemma for word in words]
     return [
-        *[f"{WORD_CUE} {lemma}" for lemma in lemmas],
-        *[f"{WORD_CUE} {zone}: {lemma}" for lemma in lemmas],
+        *[f"{WORD_CUE} {word.lemma}" for word in words],
+        *[f"{WORD_CUE} {zone}: {word.lemma}" for word in words],
         *[f"{WORD_CUE} {first} + {second}" for first, second in pairwise(["^", *kinds, "$"])],
     ]
 

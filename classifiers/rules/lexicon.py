@@ -141,3 +141,4 @@ def _phrases() -> dict[tuple[str, str], list[Phrase]]:
 
 
 PHRASES = _phrases()
+PHRASE_STARTS = frozenset(first for first, _ in PHRASES)

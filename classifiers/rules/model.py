@@ -25,7 +25,7 @@ def probabilities(
 
     At least one of the cues must have weights.
     """
-    rows = [weights[cue] for cue in cues if cue in weights]
+    rows = filter(None, map(weights.get, cues))
     scores = [sum(column) for column in zip(*rows, strict=True)]
     highest = max(scores)
     odds = [math.exp((score - highest) / temperature) for score in scores]

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from classifiers.rules.lexicon import PHRASES, Ending, Phrase, Term, look_up
+from classifiers.rules.lexicon import PHRASE_STARTS, PHRASES, Ending, Phrase, Term, look_up
 
 
 class Word(NamedTuple):
@@ -29,14 +29,14 @@ class Word(NamedTuple):
 
 # Every repeat that can fail is bounded, which keeps the search linear.
 _TOKEN = re.compile(
-    r"""
+    r"""(?![ ])(?:
       (?P<word> [@~./#$-]{0,3} \w+ (?: (?: [-+./'’@#] | :// | /\. ) \w+ )* (?: / | \(\) )? | [&+] )
     | (?P<quote> ```(?s:.*?)(?:```|\Z) | `[^`\n]{1,300}` | ["“][^"”\n]{1,400}["”]
                | ['‘][^'’\n]{1,80}['’](?!\w) )
     | (?P<mark> [.!?;:](?!\w) | [.!?:](?=[A-Z]) | [,()—–。？！，] | (?<=\s)[-*]{1,2}(?=\s)
               # A line break ends a sentence, unless a long line was only wrapped.
               | \n (?: (?![ ]{0,8}[a-z]) | (?<![^\r\n]{60}\n) (?<![^\r\n]{60}\r\n) ) )
-    """,
+    )""",
     re.VERBOSE,
 )
 _WRAPPED = re.compile(r"""\s*(?:/[\w:-]+\s+)?["“'`]([^"“”`]+)["”'`]\s*""")
@@ -69,13 +69,13 @@ def read_words(text: str) -> list[Word]:
     start, end = wrapped.span(1) if wrapped else (0, len(text))
     return _join_phrases(
         [
-            Word(token.start(), token.end(), *_term(token.lastgroup, token[0][:500]))
+            Word._make(token.span() + _term(token.lastgroup, token[0][:500]))
             for token in _TOKEN.finditer(text, start, end)
         ]
     )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _term(kind: str, typed: str) -> Term:
     if kind == "mark":
         mark = _MARKS.get(typed, "stop")
@@ -122,7 +122,7 @@ def _join_phrases(words: list[Word]) -> list[Word]:
     at = 0
     while at < len(words):
         word, length = words[at], 1
-        if phrase := _phrase_at(words, at):
+        if word.lemma in PHRASE_STARTS and (phrase := _phrase_at(words, at)):
             length = len(phrase.lemmas)
             word = _as_phrase(word, phrase, words[at + length - 1])
         elif word.verb and (phrase := _parted_verb(words[at : at + 3])):

@@ -1,6 +1,7 @@
 """Checkpoints on disk, and finding the workflow to act on."""
 
 import json
+from dataclasses import asdict
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_the_quick_reader_and_the_validating_one_agree(repo, codec):
 
     resaved = data.decode().replace("\n", "\r\n").encode(codec)
 
-    assert repr(decode(resaved, path)) == repr(decode(data, path))
+    assert repr(asdict(decode(resaved, path))) == repr(asdict(decode(data, path)))
     assert encode(decode(resaved, path)) == data
 
 
