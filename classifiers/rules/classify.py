@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from classifiers.base.text import one_line
 from classifiers.classification import Alternative, Classification
-from classifiers.rules.clauses import Clause, Mood
+from classifiers.rules.clauses import Mood
 from classifiers.rules.cues import NO_ASK, Cues, find_cues
 from classifiers.rules.model import fitted_weights, probabilities
 from classifiers.rules.steps import Reading, Step, read_request
@@ -99,11 +99,11 @@ def _flatten(chances: Sequence[float], ceiling: float) -> list[float]:
 def _deciding_words(text: str, readings: Sequence[Reading], cues: Cues, scope: Scope) -> str:
     """Quote the clause whose cues weigh most for `scope`, with any that complete it."""
     weights, column = fitted_weights(), CLASSIFIABLE.index(scope)
-    support: dict[Clause, float] = defaultdict(float)
-    for cue, reading in cues.items():
-        if reading and (row := weights.get(cue)):
-            support[reading.clause] += row[column]
-    deciding = max(readings, key=lambda reading: support[reading.clause])
+    support: dict[Reading, float] = defaultdict(float)
+    for reading, row in zip(cues.values(), map(weights.get, cues), strict=True):
+        if row and reading:
+            support[reading] += row[column]
+    deciding = max(readings, key=support.__getitem__)
     later = (reading.clause for reading in readings[readings.index(deciding) + 1 :])
     *_, last = deciding.clause, *takewhile(lambda clause: clause.mood is Mood.SUBJECT, later)
     return one_line(text[deciding.clause.start : last.end], 90)

@@ -30,7 +30,8 @@ def find_cues(readings: Sequence[Reading]) -> Cues:
     wanted = set(asks)
     cues: Cues = {ALWAYS: None}
     for reading in reversed(readings):  # The earliest clause to show a cue keeps it.
-        cues |= dict.fromkeys(_clause_cues(reading, is_ask=reading in wanted), reading)
+        for cue in _clause_cues(reading, is_ask=reading in wanted):
+            cues[cue] = reading
     if len(readings) == 1:  # With no context, a bare plan or "fix it" means what it usually does.
         (only,) = readings
         cues[f"only {only.clause.mood} {only.step}"] = only
@@ -44,8 +45,8 @@ def find_cues(readings: Sequence[Reading]) -> Cues:
 
 
 def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
-    clause, verb, target, place, tags, step = reading
-    mood, words = clause.mood, clause.words
+    verb, target, place, tags = reading.verb, reading.target, reading.place, reading.tags
+    mood, words, step = reading.clause.mood, reading.clause.words, reading.step
     zone = "ask" if is_ask else "ban" if mood is Mood.BAN else "rest"
     cues = [f"{mood} {step}", f"{zone} {step}"]
     if verb:
@@ -60,12 +61,12 @@ def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
 
 
 def _word_cues(words: Sequence[Word], zone: str) -> list[str]:
-    """Name the words alone, in their zone and in pairs. These carry what the parser misreads."""
+    """Name the words alone, in an ask or a ban, and in pairs. They carry what the parser misses."""
     # In a pair, a known noun or verb stands for its whole kind.
     kinds = [word.noun or (word.verb and word.verb + word.ending) or word.lemma for word in words]
     return [
         *[f"{WORD_CUE} {word.lemma}" for word in words],
-        *[f"{WORD_CUE} {zone}: {word.lemma}" for word in words],
+        *[f"{WORD_CUE} {zone}: {word.lemma}" for word in words if zone != "rest"],
         *[f"{WORD_CUE} {first} + {second}" for first, second in pairwise(["^", *kinds, "$"])],
     ]
 

@@ -1,8 +1,8 @@
 """What each clause asks for: its verb, read together with the verb's object."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
-from typing import NamedTuple
 
 from classifiers.rules.clauses import Clause, Mood, read_clauses
 from classifiers.rules.things import brings_a_plan, kind_of, names_a_new_plan, place_of
@@ -23,7 +23,8 @@ class Step(StrEnum):
     SYMPTOM = "symptom"
 
 
-class Reading(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Reading:
     """A clause and the step that it names. Its mood says whether that step is wanted."""
 
     clause: Clause
@@ -52,8 +53,8 @@ def read_request(text: str) -> list[Reading]:
     plan_in_view = False  # Whether "it" and "step 3" would be taken to mean a plan.
     for clause in read_clauses(text):
         reading = _parse(clause, plan_in_view=plan_in_view)
-        step = _step(reading)
-        readings.append(reading._replace(step=step))
+        reading.step = step = _step(reading)
+        readings.append(reading)
         if step is Step.REVISE or not reading.tags.isdisjoint(("plan", "part")):
             plan_in_view = step not in (Step.EXECUTE, Step.PLAN)
         elif step in (Step.SYMPTOM, Step.DIAGNOSE):

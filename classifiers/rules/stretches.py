@@ -27,7 +27,7 @@ def cut(sentence: list[Word]) -> Iterator[Stretch]:
     for place, (lead, body) in enumerate(_leads_and_bodies(sentence)):
         tags = frozenset().union(*[word.tags for word in lead])
         if _is_unlisted_verb(body, tags):
-            body[0] = body[0]._replace(verb="change")
+            body[0].verb = "change"
         yield Stretch(lead, body, tags, _starts_with_verb(body, tags, is_first=place == 0))
 
 

@@ -1,13 +1,14 @@
 """Splitting a request into words. Code, quotations and paths each count as one opaque word."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from classifiers.rules.lexicon import PHRASE_STARTS, PHRASES, Ending, Phrase, Term, look_up
 
 
-class Word(NamedTuple):
+@dataclass(slots=True, eq=False)  # The rules read these fields more than they do anything else.
+class Word:
     """A term, and where it stands in the request."""
 
     start: int
@@ -69,7 +70,7 @@ def read_words(text: str) -> list[Word]:
     start, end = wrapped.span(1) if wrapped else (0, len(text))
     return _join_phrases(
         [
-            Word._make(token.span() + _term(token.lastgroup, token[0][:500]))
+            Word(token.start(), token.end(), *_term(token.lastgroup, token[0][:500]))
             for token in _TOKEN.finditer(text, start, end)
         ]
     )
@@ -128,9 +129,9 @@ def _join_phrases(words: list[Word]) -> list[Word]:
         elif word.verb and (phrase := _parted_verb(words[at : at + 3])):
             word = _as_phrase(word, phrase, word)
         if word.noun == "code" and joined and _qualifies(joined[-1], word):
-            joined[-1] = joined[-1]._replace(noun="code")
+            joined[-1].noun = "code"
         elif "number" in word.tags and joined and joined[-1].lemma in ("issue", "task"):
-            joined[-1] = joined[-1]._replace(noun="plan")
+            joined[-1].noun = "plan"
         joined.append(word)
         at += length
     return joined

@@ -34,6 +34,8 @@ def place(drafted: Record) -> Record:
         branch = _unused(wanted, root)
         if not settings.worktree:
             _git(root, "switch", "--create", branch)
+            if _git(root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"):
+                warn(f"Your uncommitted changes have come along to {branch}.")
             return replace(drafted, branch=branch)
         tree = store.worktrees / drafted.id
         _git(root, "worktree", "add", "-b", branch, str(tree))

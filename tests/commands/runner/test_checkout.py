@@ -16,6 +16,7 @@ def test_a_branch_is_named_for_the_request_and_keeps_uncommitted_work(run, repo)
     assert outcome.json["branch"] == git("branch", "--show-current")
     assert outcome.json["branch"].startswith("perf/optimize-database-query")
     assert (repo / "app.py").read_text() == "Mine."
+    assert "uncommitted changes have come along" in outcome.err
 
 
 def test_simultaneous_runs_get_their_own_ids_branches_and_checkouts(start, repo):
