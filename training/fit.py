@@ -27,7 +27,7 @@ class Settings(NamedTuple):
     word_penalty: float = 1.7  # The parser's cues overlap, so they are held back harder than words.
     min_examples: int = 3
     min_weight: float = 0.05  # A cue that weighs less for every scope is not worth its line.
-    caution: float = 0.3  # Taken from the scopes that change code, where a mistake costs most.
+    caution: float = 0.6  # Taken from the scopes that change code, where a mistake costs most.
 
 
 SETTINGS = Settings()

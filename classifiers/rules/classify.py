@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from classifiers.base.text import one_line
 from classifiers.classification import Alternative, Classification
+from classifiers.rules.asks import find_asks
 from classifiers.rules.clauses import Mood
 from classifiers.rules.cues import NO_ASK, Cues, find_cues
 from classifiers.rules.model import fitted_weights, probabilities
@@ -23,6 +24,13 @@ _BLIND_GUESS = [0.4 if scope is Scope.RESEARCH_ONLY else 0.15 for scope in CLASS
 _DOUBT_FROM_LENGTH = 0.35
 _GRAMMAR = frozenset({"old", "and", "aux", "inquiry", "preposition", "opener", "pronoun", "if"})
 _CONTENTLESS = frozenset({"pronoun", "person", "filler", "vague", "old", "new", "particle"})
+_STEPS = {
+    Scope.RESEARCH_ONLY: (Step.STUDY, Step.ANSWER),
+    Scope.RESEARCH_AND_PLAN: (Step.PLAN,),
+    Scope.RESEARCH_AND_REVISE: (Step.REVISE,),
+    Scope.FULL_IMPLEMENTATION: (Step.CHANGE, Step.EXECUTE),
+    Scope.DEBUG_ONLY: (Step.DIAGNOSE, Step.FIX),
+}
 _MEANINGS = {
     Scope.RESEARCH_ONLY: "asks for an answer, with nothing changed",
     Scope.RESEARCH_AND_PLAN: "asks for a new plan, with no code changed yet",
@@ -103,7 +111,9 @@ def _deciding_words(text: str, readings: Sequence[Reading], cues: Cues, scope: S
     for reading, row in zip(cues.values(), map(weights.get, cues), strict=True):
         if row and reading:
             support[reading] += row[column]
-    deciding = max(readings, key=support.__getitem__)
+    # A long stretch of background gathers weight too, but is no reason if an ask fits the scope.
+    fitting = [ask for ask in find_asks(readings) if ask.step in _STEPS[scope]]
+    deciding = max(fitting or readings, key=support.__getitem__)
     later = (reading.clause for reading in readings[readings.index(deciding) + 1 :])
     *_, last = deciding.clause, *takewhile(lambda clause: clause.mood is Mood.SUBJECT, later)
     return one_line(text[deciding.clause.start : last.end], 90)
