@@ -50,6 +50,7 @@ def test_a_python_example_runs(code):
 
 @pytest.mark.parametrize("session", blocks("console"))
 def test_a_terminal_session_prints_what_the_page_shows(wfsm, repo, session):
+    (repo / "pytest.ini").touch()  # The README's session is in a clone, which has tests.
     for line, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", session):
         outcome = wfsm(*shlex.split(line)[1:])
 
