@@ -37,7 +37,7 @@ class DrivenWorkflow(Workflow):
             record.driver = driver
             for task in record.step.tasks:
                 if driver == "caller" and task.agent == "started":
-                    task.last_failure, task.agent = failing.set_aside(record, task), None
+                    task.last_failure, task.agent = failing.clear_for_retry(record, task), None
 
     def start_task(self, task_id: str) -> Task | None:
         """Note that an agent is about to start, and return its task; None if none may start."""
@@ -46,7 +46,7 @@ class DrivenWorkflow(Workflow):
             task = next((each for each in open_assignments(record) if each.id == task_id), None)
             if task is None:
                 return None
-            if task.agent == "started" and (aside := failing.set_aside(record, task)):
+            if task.agent == "started" and (aside := failing.clear_for_retry(record, task)):
                 task.last_failure = f"It was cut short. {aside}"
             Path(task.output).parent.mkdir(parents=True, exist_ok=True)  # `git clean` takes it.
             task.agent = "started"

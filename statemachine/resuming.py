@@ -7,7 +7,7 @@ from pathlib import Path
 from classifiers.base.errors import BadInput
 from statemachine import moves, pauses
 from statemachine.errors import Refused
-from statemachine.record import Record, Step
+from statemachine.record import Baseline, Record, Step
 from statemachine.states import IMPLEMENT, INITIALIZE, route_for
 from statemachine.steps.entering import begin
 from statemachine.steps.plan import read_plan
@@ -43,6 +43,7 @@ def _change_settings(record: Record, flags: Mapping[str, object]) -> None:
         return
     # What the old command found says nothing of the new one.
     record.step.test_run, record.tests = None, "not-run"
+    record.baseline = record.baseline and Baseline(record.baseline.tree)
     judged = record.step.outcome is not None
     if record.on_route and moves.repeat_checks(record) and judged:
         record.status, record.pause = "active", None  # The pause was about the old verdict.

@@ -102,15 +102,16 @@ def merge_advice(record: Record, root: Path) -> list[str]:
     tree = shlex.quote(git_root(record.workdir) or record.workdir)
     message = shlex.quote(one_line(record.description, 70))
     lines = [f"git -C {tree} add -A && git -C {tree} commit -m {message}"]
-    if _git(workdir, "ls-files", "--others", "--ignored", "--exclude-standard", "--", str(folder)):
-        specs = shlex.quote(str(root / folder.parent.relative_to(workdir)))
-        lines.append(f"mkdir -p {specs} && cp -R {shlex.quote(str(folder))} {specs}")
     if record.given_plan and workdir in Path(record.given_plan).parents:
         original = str(root / Path(record.given_plan).relative_to(workdir))
         if _git(root, "ls-files", "--others", "--exclude-standard", "--", original):
             # An untracked file of the same name would block the merge.
             lines.append(shlex.join(["mv", original, f"{original}.orig"]))
-    return [*lines, f"git merge {record.branch} && git worktree remove {tree}"]
+    steps = [f"git merge {record.branch}"]
+    if _git(workdir, "ls-files", "--others", "--ignored", "--exclude-standard", "--", str(folder)):
+        specs = shlex.quote(str(root / folder.parent.relative_to(workdir)))
+        steps += [f"mkdir -p {specs}", f"cp -R {shlex.quote(str(folder))} {specs}"]
+    return [*lines, " && ".join([*steps, f"git worktree remove {tree}"])]
 
 
 def _check_for_other_runs(drafted: Record, store: Store) -> None:

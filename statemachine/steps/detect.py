@@ -1,8 +1,10 @@
 """Guessing a project's test command from its files."""
 
+import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -29,7 +31,11 @@ def for_worktree(detected: str, root: Path, worktree: Path) -> str:
         return own
     if detected.startswith(_ENVIRONMENTS):
         detected = f"{shlex.quote(str(root))}/{detected}"
-    return f"PYTHONPATH=src {detected}" if (worktree / "src").is_dir() else detected
+    names = {path.stem for path in (worktree / "src").glob("*")}
+    if not names or "__init__" in names or names & sys.stdlib_module_names:
+        return detected  # Not a folder of top-level packages.
+    path = os.pathsep.join(filter(None, ("src", os.environ.get("PYTHONPATH"))))
+    return f"PYTHONPATH={shlex.quote(path)} {detected}"
 
 
 def _pytest(root: Path) -> str | None:

@@ -5,7 +5,7 @@ import itertools
 import os
 from pathlib import Path
 
-from classifiers.base.errors import BadInput, choose
+from classifiers.base.errors import BadInput, choose, warn
 from classifiers.base.files import write_atomically
 from classifiers.judgments.failure import analyze_failure
 from classifiers.judgments.logs.record import FailureAnalysis
@@ -17,6 +17,7 @@ from statemachine.steps.prompts import open_assignments, quote
 from statemachine.steps.workspace import Workspace
 
 MAX_WAIT = 3600.0  # A limit that lasts longer than this is for a person to sit out.
+_RESUMED = ".resumed.txt"
 
 
 def find_task(record: Record, task_id: str | None) -> Assignment:
@@ -70,7 +71,7 @@ def note_failure(record: Record, task: Assignment, analysis: FailureAnalysis, de
 
 
 def set_aside(record: Record, task: Assignment) -> str:
-    """Put away what an unfinished attempt wrote, so it is not taken for the next one's evidence."""
+    """Put away what a try has just left, so that it is not taken for the next one's evidence."""
     output = Path(task.output)
     if not output.is_file():
         return ""
@@ -78,12 +79,28 @@ def set_aside(record: Record, task: Assignment) -> str:
         return f"What it had written is now in {output.rename(_unused_beside(output))}."
     # A plan under revision is the user's own file, and must never be missing.
     backup = Path(record.step.backup)
-    if not backup.is_file() or filecmp.cmp(backup, output, shallow=False):
+    before = next(filter(Path.is_file, (backup.with_suffix(_RESUMED), backup)), None)
+    if before is None or filecmp.cmp(before, output, shallow=False):
         return ""
     aside = _unused_beside(backup)
     write_atomically(aside, output.read_bytes())
-    write_atomically(output, backup.read_bytes())
-    return f"The plan is as it was before. That attempt's version is in {aside}."
+    write_atomically(output, before.read_bytes())
+    undone = f"{output} is as it was before the failed try, whose version is in {aside}."
+    warn(undone)
+    return undone
+
+
+def clear_for_retry(record: Record, task: Assignment) -> str:
+    """Get ready for another try, some time after the last, and say what became of its output."""
+    if record.step.backup is None:
+        return set_aside(record, task)
+    # A person may have edited the plan since, so it stays, and a failure goes back only to here.
+    plan, backup = Path(task.output), Path(record.step.backup)
+    if not (plan.is_file() and backup.is_file()) or filecmp.cmp(backup, plan, shallow=False):
+        backup.with_suffix(_RESUMED).unlink(missing_ok=True)
+        return ""
+    write_atomically(backup.with_suffix(_RESUMED), plan.read_bytes())
+    return f"The plan has been edited, perhaps only in part. The original is {backup}."
 
 
 def _unused_beside(path: Path) -> Path:

@@ -19,12 +19,12 @@ _PHASE = re.compile(
     rf"phase[ \t_-]{{0,3}}({_NUMBER})(?!\d)[ \t*_]{{0,4}}([:.)\N{{EN DASH}}\N{{EM DASH}}-]?)(.*)",
     re.IGNORECASE,
 )
-_MARK = (
-    r"(?:\[(?:not[ _]started|in[ _]progress|blocked|(completed?|done|skipped))\]"
-    r"|\((completed?|done|skipped)\)|([✅✔✓]\ufe0f?+(?: ?(?:completed?|done)\b)?))"
+_LABEL = r"\[(?:not[ _]started|in[ _]progress|blocked|(completed?|done|skipped))\]"
+_REMARK = r"(?:\((completed?|done|skipped)\)|([✅✔✓]\ufe0f?+(?: ?(?:completed?|done)\b)?))"
+# A remark between two words is part of the title, as in "Show a (done) label".
+_STATUS = re.compile(
+    rf" ?(?:{_LABEL}|(?<![a-z])(?<![a-z] ){_REMARK}|{_REMARK}(?! ?[a-z]))", re.IGNORECASE
 )
-# A mark between two words is part of the title, as in "Show a (done) label".
-_STATUS = re.compile(rf" ?(?:(?<![a-z])(?<![a-z] ){_MARK}|{_MARK}(?! ?[a-z]))", re.IGNORECASE)
 _DEPENDENCIES = re.compile(
     r"[\s>*_`+-]{0,12}(?:dependenc(?:ies|y)|depends[ _-]?on)[ *_`]{0,4}[:=](.*)", re.IGNORECASE
 )

@@ -10,6 +10,7 @@ from classifiers.base.errors import BadInput, warn
 from statemachine.steps.plan import find_phases, read_plan_text
 
 _MAX_MENTIONS = 20
+_PLAN = re.compile(r"(?<![a-z])plans?(?![a-z])", re.IGNORECASE)
 _QUOTED = re.compile(r"""(["'`])([^"'`\n]{1,500}?\.md)\1""", re.IGNORECASE)
 
 
@@ -31,7 +32,7 @@ def plan_named_in(request: str, root: Path, specs: Path, *, any_document: bool) 
     if len(plans) > 1:
         names = ", ".join(map(str, plans))
         warn(f"The request names several plans ({names}), so none is taken. Choose with --plan.")
-    elif not plans and (lost := [n for n in places if "plan" in n.lower() and not places[n]]):
+    elif not plans and (lost := [n for n in places if _PLAN.search(n) and not places[n]]):
         warn(f"The request names {lost[0]}, which is not there, so no existing plan is taken.")
     return plans[0] if len(plans) == 1 else None
 

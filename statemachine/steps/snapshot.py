@@ -18,6 +18,10 @@ from classifiers.base.project import git_root
 
 MAX_UNTRACKED_BYTES = 10_000_000  # Each snapshot would read a larger file again, and keep a copy.
 
+_NOT_CODE = re.compile(
+    r"\.(?:md|rst|adoc)\Z|(?:^|/)(?:(?:\.coverage|coverage\.(?:xml|out)|lcov\.info)\Z|htmlcov/)",
+    re.IGNORECASE,
+)
 _NUMBERED = "[0-9][0-9][0-9]*/**"
 
 
@@ -119,8 +123,8 @@ class Snapshots:
 
 
 def code_among(names: Sequence[str] | None) -> list[str]:
-    """Leave out the prose, whose change is taken not to bear on the tests."""
-    return [name for name in names or () if not name.lower().endswith((".md", ".rst", ".adoc"))]
+    """Leave out prose and coverage reports, whose change is taken not to bear on the tests."""
+    return [name for name in names or () if not _NOT_CODE.search(name)]
 
 
 def name_files(names: Sequence[str], most: int = 20) -> str:

@@ -33,7 +33,7 @@ def _run(order: Order, log: Path, snapshots: Snapshots, before: str | None) -> S
     while (exit_code := _attempt(order, log)) not in (0, TIMED_OUT) and attempts <= order.retries:
         attempts += 1
     after = snapshots.take()
-    rewritten = snapshots.changed(before, after) or []
+    rewritten = code_among(snapshots.changed(before, after))
     return SuiteResult(exit_code, attempts, after, rewritten[:_MOST_NAMES])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from classifiers.base.errors import WfsmError, warn
 from classifiers.settings import ClassifierSettings
 from statemachine.record import Record, TestStatus
-from statemachine.steps.snapshot import Snapshots, code_among, name_files
+from statemachine.steps.snapshot import Snapshots, name_files
 from statemachine.steps.suite import Order, SuiteRun
 from statemachine.store import Store
 
@@ -17,7 +17,7 @@ class Workspace:
         self.snapshots = Snapshots(
             Path(record.workdir),
             store.home,
-            specs=Path(record.folder).parent,
+            specs=Path(record.folder).parent.resolve(),
             plan=Path(record.plan) if record.plan else None,
         )
 
@@ -74,8 +74,11 @@ class Workspace:
             return "failed", run.report(settings.test_command, result)
         if result.attempts > 1:
             warn(f"The tests passed only at try {result.attempts}; they may be flaky.")
-        if is_verdict and (rewritten := code_among(result.rewritten)):
-            warn(f"Files changed while the tests ran: {name_files(rewritten)}.")
+        if is_verdict and result.rewritten:
+            warn(
+                f"Files changed while the tests ran: {name_files(result.rewritten)}. "
+                "If the tests write them, have git ignore them."
+            )
         return "passed", ""
 
     def _rewritten_by_last_run(self) -> list[str]:

@@ -172,3 +172,9 @@ def test_a_fault_in_the_settings_file_is_named(project, content, complaint):
 def test_what_a_caller_counts_on_in_vain_gets_a_warning(text, options, remark):
     with pytest.warns(WfsmWarning, match=remark):
         sm_init(text, **options)
+
+
+def test_a_document_that_is_yet_to_be_written_is_no_missing_plan(recwarn):
+    sm_init("add docs/explanation.md", scope="full-implementation")
+
+    assert not recwarn.list

@@ -4,6 +4,8 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support.programs import eventually, git
 from tests.support.work import PLAN
 
@@ -68,8 +70,9 @@ def test_a_run_is_not_resumed_on_another_branch(run, wfsm, agent):
     assert f"git switch {branch}" in outcome.err
 
 
-def test_merging_keeps_ignored_work_products_and_an_uncommitted_plan(wfsm, agent, repo):
-    (repo / ".git/info/exclude").write_text("specs/\n")
+@pytest.mark.parametrize("ignored", ["specs/", "001_phase_1.md"])
+def test_merging_keeps_ignored_work_products_and_an_uncommitted_plan(wfsm, agent, repo, ignored):
+    (repo / ".git/info/exclude").write_text(ignored)
     (repo / "plan.md").write_text(PLAN)
     flags = ("--scope", "implement-only", "--plan", "plan.md", "--agent", agent.command)
 

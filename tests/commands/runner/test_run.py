@@ -228,3 +228,23 @@ def test_a_run_goes_on_when_its_progress_cannot_be_shown(agent, redirect):
     done = subprocess.run(["sh", "-c", line, WFSM, agent.command], capture_output=True)
 
     assert (done.returncode, json.loads(done.stdout)["status"]) == (0, "complete")
+
+
+def test_a_persons_edit_to_a_plan_under_revision_outlasts_failed_tries(run, wfsm, agent, project):
+    plan = project / "plan.md"
+    plan.write_text(PLAN)
+    agent.follow(planner=[{"output": "Half", "exit": 1}])
+    run("--scope", "research-and-revise", "--plan", "plan.md")
+    plan.write_text(f"{PLAN}Mine.\n")
+
+    outcome = wfsm("resume")
+
+    assert plan.read_text() == f"{PLAN}Mine.\n"
+    assert "is as it was before the failed try" in outcome.err
+
+
+def test_a_specs_folder_that_is_a_link_holds_no_stray_edits(run, project):
+    (project / "docs").mkdir()
+    (project / "specs").symlink_to("docs")
+
+    assert run("--scope", "research-only").json["verified"]

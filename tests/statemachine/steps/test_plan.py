@@ -46,6 +46,7 @@ def test_every_spelling_of_dependencies_is_read(line, expected):
         ("### ✅ Phase 2: Add keys", True),
         ("### Phase 2: Add keys ✔\ufe0f COMPLETE", True),
         ("### Phase 2: [DONE] Add keys", True),
+        ("### Phase 2: Add [COMPLETE] keys", True),
     ],
 )
 def test_every_spelling_of_a_heading_is_read(heading, done):

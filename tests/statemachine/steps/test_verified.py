@@ -163,3 +163,22 @@ def test_a_large_untracked_file_is_not_copied_into_the_store(repo):
 
     assert "new.py" in workflow.next()[0].prompt
     assert not (repo / ".wfsm/objects" / blob[:2] / blob[2:]).exists()
+
+
+def test_a_coverage_report_written_during_a_pause_costs_no_round(repo):
+    workflow = sm_init("add a page", quick=True, test_command=CHECK, ask_before=["complete"])
+    drive(workflow)
+    (repo / ".coverage").write_text("data")
+    workflow.approve()
+
+    assert (drive(workflow), workflow.rounds, workflow.verified) == ([], 1, True)
+
+
+def test_an_old_test_commands_failure_is_not_passed_on_as_an_old_failure():
+    workflow = sm_init("add a page", quick=True, test_command="pytets")
+    drive(workflow, until="implementer")
+
+    workflow.resume(test_command="false")
+    drive(workflow, until="debugger")
+
+    assert "pytets" not in workflow.next()[0].prompt
