@@ -130,8 +130,8 @@ def _reconsider_step(record: Record, was: Scope) -> None:
     step.approvals = [kind for kind in step.approvals if kind in ("stray-edits", "review")]
     if record.state is PLAN and Scope.RESEARCH_AND_REVISE in (was, record.scope):
         record.step, record.plan = Step(), record.given_plan
-    elif record.state is IMPLEMENT and (not step.tasks or record.scope is Scope.TEST_AND_DEBUG):
-        record.step = Step()
+    elif record.state is IMPLEMENT and (not step.phases or record.scope is Scope.TEST_AND_DEBUG):
+        record.step = Step()  # Only a plan's phases are the same work under another scope.
     elif record.state is DEBUG:
         step.outcome, step.failed = None, False  # Debug-only has evidence of its own.
 

@@ -184,7 +184,7 @@ class Model:
             return REFUSED
         was, self.scope, self.unsure, self.pause = self.scope, scope, False, None
         if scope != was:
-            self.quick = False
+            other_work, self.quick = self.quick or scope == "test-and-debug", False
             self._choose_route()
             if not self._on_route:
                 self._forget("plan")
@@ -192,7 +192,7 @@ class Model:
                 self._go("initialize")
             elif self.state == "plan" and "research-and-revise" in (was, scope):
                 self.visit, self.plan = Visit(), self.given
-            elif self.state == "implement" and (not self.visit.roles or scope == "test-and-debug"):
+            elif self.state == "implement" and (not self.visit.roles or other_work):
                 self.visit = Visit()
             elif self.state == "debug":
                 self.visit.result = None

@@ -91,3 +91,10 @@ def test_a_correction_to_test_and_debug_drops_the_phases_that_were_left():
     done("correct", "test-and-debug")
 
     assert done("advance")["state"] == "test"
+
+
+def test_a_quick_task_does_not_stand_in_for_a_plan_after_a_correction():
+    done(*INIT, "--quick")
+    advance_to("implementer-1")
+
+    assert call("correct", "implement-only").data["pause_kind"] == "needs-plan"
