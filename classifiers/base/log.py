@@ -66,24 +66,15 @@ def read_log(home: Path) -> Iterator[dict[str, Any]]:
 
 
 def _append(home: Path, line: bytes) -> None:
-    """Add `line` in one write, which the system keeps whole. Only rotating needs the lock."""
     path = os.path.join(home, LOG_NAME)  # A batch comes here for each row, and pathlib is slow.
-    size = _size(path)
-    if size == 0:
+    if not os.path.exists(path):
         make_home(home)
-    elif size + len(line) > MAX_LOG_BYTES:
-        with locked(home / "log.lock", wait=_LOCK_WAIT):
-            if _size(path) + len(line) > MAX_LOG_BYTES:  # Unless another process got here first.
+    with locked(home / "log.lock", wait=_LOCK_WAIT):
+        with suppress(FileNotFoundError):
+            if os.stat(path).st_size + len(line) > MAX_LOG_BYTES:
                 os.replace(path, home / OLDER_LOG_NAME)
-    with open(path, "a+b", buffering=0) as file:
-        # A full disk can leave half a line, which must not spoil this one.
-        size = file.tell()
-        torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
-        file.write(b"\n" + line if torn else line)
-
-
-def _size(path: str) -> int:
-    try:
-        return os.stat(path).st_size
-    except FileNotFoundError:
-        return 0
+        with open(path, "a+b", buffering=0) as file:
+            # A full disk can leave half a line, which must not spoil this one.
+            size = file.tell()
+            torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
+            file.write(b"\n" + line if torn else line)

@@ -33,7 +33,7 @@ def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
         ("Why", one_line(why.reasoning, 300)),
         ("Route", route_line(workflow)),
         ("Status", _status(workflow)),
-        ("Plan", near(workflow.plan) if workflow.plan and workflow.plan.exists() else ""),
+        ("Plan", near(workflow.plan) if workflow.plan and os.path.isfile(workflow.plan) else ""),
         ("Tests", _tests(workflow) if checked else ""),
         ("Review", workflow.review or ""),
         ("Rounds", f"{workflow.rounds} of {workflow.max_rounds}" if workflow.rounds else ""),
