@@ -122,8 +122,12 @@ def slugify(text: str, *, limit: int = 50, separator: str = "_") -> str:
 
 def _too_large(name: str, limit: int) -> BadInput:
     size = f"{limit // 1_000_000} MB" if limit >= 1_000_000 else f"{limit // 1000} kB"
+    return over_limit(name, size)
+
+
+def over_limit(name: str, limit: str) -> BadInput:
     return BadInput(
-        f"{name} is over the limit of {size}.",
+        f"{name} is over the limit of {limit}.",
         "Shorten it, or move the detail to a separate file and name that.",
         code="too-large",
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from classifiers.base.errors import BadInput
-from classifiers.base.text import decode, one_line
+from classifiers.base.text import decode, one_line, over_limit
 from classifiers.judgments.judge import TEXT, TEXTS, Judgment, judge, one_of
 from classifiers.judgments.reviews.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
 from classifiers.judgments.reviews.rules import UNSURE, read_review
@@ -34,11 +34,7 @@ def check_review(content: str) -> str:
         raise BadInput(f"A review is text, not {type(content).__name__}.", "Pass a string.")
     text = decode(content.encode(errors="replace"), "The review", limit=MAX_REVIEW_BYTES)
     if sum(bool(line.strip()) for line in text.split("\n")) > MAX_REVIEW_LINES:
-        raise BadInput(
-            f"The review is over the limit of {MAX_REVIEW_LINES:,} lines.",
-            "Shorten it, or move the detail to a separate file and name that.",
-            code="too-large",
-        )
+        raise over_limit("The review", f"{MAX_REVIEW_LINES:,} lines")
     return text
 
 

@@ -106,11 +106,12 @@ class Judge:
 
     def _review(self) -> None:
         record, output = self._record, Path(self._step.tasks[0].output)
-        if self._stop_for_stray_edits():
+        now = self._step.tree and self._space.snapshots.take()
+        if self._stop_for_stray_edits(now):
             return
         review = self._read_review(output)
         record.review = review.verdict.value
-        stale = code_among(self._space.snapshots.changed(self._step.tree))
+        stale = code_among(self._space.snapshots.changed(self._step.tree, now))
         if record.review == "CHANGES_REQUESTED":
             issues = "\n".join(f"- {issue}" for issue in review.issues) or review.summary
             record.findings = f"The review in {output} asks for changes:\n{issues}"
@@ -179,9 +180,9 @@ class Judge:
         if problems:
             raise MissingEvidence(record.state, problems)
 
-    def _stop_for_stray_edits(self) -> bool:
+    def _stop_for_stray_edits(self, now: str | None = None) -> bool:
         """Name what this read-only step changed, and say whether that has paused a run."""
-        edited = self._space.snapshots.changed(self._step.tree, outside_specs=True)
+        edited = self._space.snapshots.changed(self._step.tree, now, outside_specs=True)
         if not edited or "stray-edits" in self._step.approvals:
             return False
         strays = f"The read-only step {self._record.state} changed {name_files(edited)}."
