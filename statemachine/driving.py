@@ -11,7 +11,7 @@ from pathlib import Path
 
 from classifiers.base.errors import WfsmError
 from classifiers.base.files import Busy, locked
-from classifiers.judgments.logs.record import FailureAnalysis
+from classifiers.judgments.failure.record import FailureAnalysis
 from statemachine import pauses
 from statemachine.record import Assignment, Driver, Record
 from statemachine.steps import failing

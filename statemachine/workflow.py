@@ -25,7 +25,7 @@ from statemachine.steps.prompts import Task, open_assignments, render
 from statemachine.view import WorkflowView
 
 if TYPE_CHECKING:
-    from classifiers.judgments.logs.record import FailureAnalysis
+    from classifiers.judgments.failure.record import FailureAnalysis
     from statemachine.steps.workspace import Workspace
 
 MAX_REASON = 10_000

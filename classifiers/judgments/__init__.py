@@ -1,5 +1,5 @@
 """Small decisions about text. Each asks a model and has rules to fall back on; see `judge`."""
 
-from classifiers.judgments.logs.service import is_service_error
+from classifiers.judgments.failure.service import is_service_error
 
 __all__ = ["is_service_error"]

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, choose
+from classifiers.judgments.failure.excerpt import excerpt_of, read_excerpt
 from classifiers.judgments.judge import Ruling
-from classifiers.judgments.logs.excerpt import excerpt_of, read_excerpt
 from classifiers.modes import BUILT_IN
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 from commands.cli.batch import print_answers, workers_for

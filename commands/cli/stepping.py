@@ -60,7 +60,7 @@ def _fail(args: Namespace) -> Result:
 
 def _output(name: str | None) -> str | Path:
     if name == "-":
-        from classifiers.judgments.logs.excerpt import read_excerpt
+        from classifiers.judgments.failure.excerpt import read_excerpt
 
         return read_excerpt(sys.stdin.buffer)
     return Path(name) if name else ""

@@ -12,7 +12,7 @@ from classifiers.base.errors import BadInput
 from classifiers.base.files import write_atomically
 from classifiers.base.process import TIMED_OUT, missing_program, run_group
 from classifiers.judgments import is_service_error
-from classifiers.judgments.logs.excerpt import excerpt_of
+from classifiers.judgments.failure.excerpt import excerpt_of
 from classifiers.llm.claude_result import read_claude_result
 from commands.runner import claude
 from statemachine.record import Record, Settings

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.text import read_text
-from classifiers.judgments.reviews.record import Review
+from classifiers.judgments.review.record import Review
 from classifiers.settings import ClassifierSettings
 from statemachine.errors import Refused
 from statemachine.moves import rewind_targets

@@ -8,7 +8,7 @@ from pathlib import Path
 from classifiers.base.errors import BadInput, choose, warn
 from classifiers.base.files import write_atomically
 from classifiers.judgments.failure import analyze_failure
-from classifiers.judgments.logs.record import FailureAnalysis
+from classifiers.judgments.failure.record import FailureAnalysis
 from statemachine import pauses
 from statemachine.errors import Refused
 from statemachine.record import Assignment, Record

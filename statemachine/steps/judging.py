@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, warn
-from classifiers.judgments.reviews.record import Review
+from classifiers.judgments.review.record import Review
 from statemachine import moves, pauses
 from statemachine.errors import MissingEvidence
 from statemachine.record import Record

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifiers import BadInput, analyze_failure
-from classifiers.judgments.failure import MODEL_CHARACTERS
-from classifiers.judgments.logs.record import SUMMARY_WIDTH
-from classifiers.judgments.logs.waits import stated_wait
+from classifiers.judgments.failure.judgment import MODEL_CHARACTERS
+from classifiers.judgments.failure.record import SUMMARY_WIDTH
+from classifiers.judgments.failure.waits import stated_wait
 from tests.support.labelled import each_row, rows
 
 LOOP = "→ Edit app.py\n→ Bash pytest\nFAILED test_app.py::test_total - assert 1 == 2\n"

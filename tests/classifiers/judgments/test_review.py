@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from classifiers import BadInput, parse_review
 from classifiers.judgments.review import MAX_REVIEW_BYTES
-from classifiers.judgments.reviews.record import SUMMARY_WIDTH
+from classifiers.judgments.review.record import SUMMARY_WIDTH
 from tests.support.labelled import each_row, rows
 
 APPROVAL = "Verdict: APPROVED\n"

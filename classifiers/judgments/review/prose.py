@@ -2,11 +2,11 @@
 
 from classifiers.base.text import one_line
 from classifiers.judgments.patterns import any_of, phrases
-from classifiers.judgments.reviews.findings import is_aside
-from classifiers.judgments.reviews.outline import Block, Kind
-from classifiers.judgments.reviews.record import Verdict
-from classifiers.judgments.reviews.stance import sentences
-from classifiers.judgments.reviews.statements import Statement, Weight
+from classifiers.judgments.review.findings import is_aside
+from classifiers.judgments.review.outline import Block, Kind
+from classifiers.judgments.review.record import Verdict
+from classifiers.judgments.review.stance import sentences
+from classifiers.judgments.review.statements import Statement, Weight
 
 _MAX_VERDICT_WORDS = 4
 _MIN_WORDS = 4

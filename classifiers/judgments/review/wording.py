@@ -1,7 +1,7 @@
 """The words in which reviewers approve, object and hedge. They are matched in lower case."""
 
 from classifiers.judgments.patterns import any_of, either, phrases
-from classifiers.judgments.reviews.record import Verdict
+from classifiers.judgments.review.record import Verdict
 
 _CHANGE = (
     r"(?:this|it|that|everything|the rest"

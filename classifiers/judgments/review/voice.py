@@ -4,9 +4,9 @@ import re
 from enum import Enum, auto
 
 from classifiers.judgments.patterns import any_of, either, phrases
-from classifiers.judgments.reviews.marks import Rank, is_bare_title, rank_of_title
-from classifiers.judgments.reviews.outline import DEEPEST_HEADING, Block, Kind
-from classifiers.judgments.reviews.source import introduces_quotation
+from classifiers.judgments.review.marks import Rank, is_bare_title, rank_of_title
+from classifiers.judgments.review.outline import DEEPEST_HEADING, Block, Kind
+from classifiers.judgments.review.source import introduces_quotation
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _CARDINALS = ("one", "two", "three", "four", "five")

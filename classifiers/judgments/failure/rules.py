@@ -11,10 +11,15 @@ from itertools import takewhile
 
 from classifiers.base.process import TIMED_OUT
 from classifiers.base.text import one_line
-from classifiers.judgments.logs.loops import repeated_line
-from classifiers.judgments.logs.record import SUMMARY_WIDTH, Category, FailureAnalysis, Suggestion
-from classifiers.judgments.logs.signs import FAULTS, hinted_sign, sign_of
-from classifiers.judgments.logs.transcript import (
+from classifiers.judgments.failure.loops import repeated_line
+from classifiers.judgments.failure.record import (
+    SUMMARY_WIDTH,
+    Category,
+    FailureAnalysis,
+    Suggestion,
+)
+from classifiers.judgments.failure.signs import FAULTS, hinted_sign, sign_of
+from classifiers.judgments.failure.transcript import (
     ACTION,
     EDIT,
     NARRATION,
@@ -22,8 +27,8 @@ from classifiers.judgments.logs.transcript import (
     is_success,
     transcript,
 )
-from classifiers.judgments.logs.waits import stated_wait
-from classifiers.judgments.logs.wording import OUT_OF_MEMORY, Sign
+from classifiers.judgments.failure.waits import stated_wait
+from classifiers.judgments.failure.wording import OUT_OF_MEMORY, Sign
 from classifiers.judgments.patterns import any_of
 
 # How sure the rules are: of what a program reported, of what prose says, and of a guess.

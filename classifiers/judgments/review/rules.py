@@ -7,17 +7,17 @@ and no objection anywhere in the reviewer's own words contradicts it.
 from typing import NamedTuple
 
 from classifiers.base.text import one_line
-from classifiers.judgments.logs.service import is_service_error
+from classifiers.judgments.failure.service import is_service_error
 from classifiers.judgments.patterns import any_of, phrases
-from classifiers.judgments.reviews.findings import describe, findings, is_aside
-from classifiers.judgments.reviews.marks import BLOCKING_TAG, PLACEHOLDER, Rank
-from classifiers.judgments.reviews.outline import Block, Kind, outline
-from classifiers.judgments.reviews.prose import complaints, summary
-from classifiers.judgments.reviews.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
-from classifiers.judgments.reviews.source import own_lines
-from classifiers.judgments.reviews.stance import words_of
-from classifiers.judgments.reviews.statements import Statement, Weight, statements
-from classifiers.judgments.reviews.voice import Voice, voices
+from classifiers.judgments.review.findings import describe, findings, is_aside
+from classifiers.judgments.review.marks import BLOCKING_TAG, PLACEHOLDER, Rank
+from classifiers.judgments.review.outline import Block, Kind, outline
+from classifiers.judgments.review.prose import complaints, summary
+from classifiers.judgments.review.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
+from classifiers.judgments.review.source import own_lines
+from classifiers.judgments.review.stance import words_of
+from classifiers.judgments.review.statements import Statement, Weight, statements
+from classifiers.judgments.review.voice import Voice, voices
 
 # How sure the rules are. A model may approve only what they approve or are UNSURE of.
 STATED, IMPLIED, UNSURE = 0.95, 0.65, 0.3

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 
 from classifiers.judgments.patterns import any_of
-from classifiers.judgments.reviews import marks
-from classifiers.judgments.reviews.marks import Rank
-from classifiers.judgments.reviews.outline import Block, Kind
-from classifiers.judgments.reviews.source import OMITTED
-from classifiers.judgments.reviews.voice import Voice
+from classifiers.judgments.review import marks
+from classifiers.judgments.review.marks import Rank
+from classifiers.judgments.review.outline import Block, Kind
+from classifiers.judgments.review.source import OMITTED
+from classifiers.judgments.review.voice import Voice
 
 _MAX_TITLE_WORDS = 5
 

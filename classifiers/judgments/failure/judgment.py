@@ -1,14 +1,19 @@
-"""Why did a task fail, and what should be done about it?"""
+"""The failure judgment: what a model is asked, and what it may not answer."""
 
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from classifiers.base.text import one_line
+from classifiers.judgments.failure.excerpt import excerpt_of, shorten
+from classifiers.judgments.failure.record import (
+    SUMMARY_WIDTH,
+    Category,
+    FailureAnalysis,
+    Suggestion,
+)
+from classifiers.judgments.failure.rules import categories_allowed, read_failure
 from classifiers.judgments.judge import TEXT, Judgment, judge, one_of
-from classifiers.judgments.logs.excerpt import excerpt_of, shorten
-from classifiers.judgments.logs.record import SUMMARY_WIDTH, Category, FailureAnalysis, Suggestion
-from classifiers.judgments.logs.rules import categories_allowed, read_failure
 from classifiers.settings import ClassifierSettings
 
 MODEL_CHARACTERS = 12_000

@@ -2,7 +2,7 @@
 
 import re
 
-from classifiers.judgments.logs.wording import (
+from classifiers.judgments.failure.wording import (
     HINTS_OF_FAULTS,
     HINTS_WITH_CHANGES,
     HINTS_WITHOUT_CHANGES,

@@ -1,12 +1,12 @@
-"""Did the reviewer approve, and what blocks the change?"""
+"""The review judgment: its limits, what a model is asked, and what it may not answer."""
 
 from dataclasses import replace
 
 from classifiers.base.errors import BadInput
 from classifiers.base.text import decode, one_line, over_limit
 from classifiers.judgments.judge import TEXT, TEXTS, Judgment, judge, one_of
-from classifiers.judgments.reviews.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
-from classifiers.judgments.reviews.rules import UNSURE, read_review
+from classifiers.judgments.review.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
+from classifiers.judgments.review.rules import UNSURE, read_review
 from classifiers.settings import ClassifierSettings
 
 MAX_REVIEW_BYTES = 1_000_000

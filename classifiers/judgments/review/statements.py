@@ -7,12 +7,12 @@ from enum import IntEnum
 from itertools import groupby
 
 from classifiers.judgments.patterns import any_of, either, phrases
-from classifiers.judgments.reviews.findings import is_aside
-from classifiers.judgments.reviews.marks import NOTHING
-from classifiers.judgments.reviews.outline import Block, Kind
-from classifiers.judgments.reviews.record import Verdict
-from classifiers.judgments.reviews.source import introduces_quotation, is_own_lead_in
-from classifiers.judgments.reviews.stance import (
+from classifiers.judgments.review.findings import is_aside
+from classifiers.judgments.review.marks import NOTHING
+from classifiers.judgments.review.outline import Block, Kind
+from classifiers.judgments.review.record import Verdict
+from classifiers.judgments.review.source import introduces_quotation, is_own_lead_in
+from classifiers.judgments.review.stance import (
     is_praise,
     is_request,
     sentences,

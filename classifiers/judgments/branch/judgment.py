@@ -1,12 +1,12 @@
-"""What kind of change is this, and what should its branch be called?"""
+"""The branch judgment: what a model is asked, and how the name is put together."""
 
 import zlib
 from dataclasses import dataclass, field, replace
 
 from classifiers.base.bounds import Share
 from classifiers.base.text import check_request
-from classifiers.judgments.branches.cues import BranchType
-from classifiers.judgments.branches.rules import name_words, type_by_rules
+from classifiers.judgments.branch.cues import BranchType
+from classifiers.judgments.branch.rules import name_words, type_by_rules
 from classifiers.judgments.judge import Judgment, Ruling, judge, one_of
 from classifiers.settings import ClassifierSettings
 

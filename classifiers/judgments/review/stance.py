@@ -6,8 +6,8 @@ are none. An objection may stand anywhere, because missing one is the worse mist
 
 import re
 
-from classifiers.judgments.reviews import wording
-from classifiers.judgments.reviews.record import Verdict
+from classifiers.judgments.review import wording
+from classifiers.judgments.review.record import Verdict
 
 _CHANGED_TO = re.compile(r"(?:→|->|=>) ?(?=[A-Z_ ]{8,30}$)")
 _WRAPPED = re.compile(r"^\W{0,3}?[`\"']([^`\"']{1,200})[`\"']")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from classifiers.base.text import slugify
-from classifiers.judgments.branches.cues import CUES, OPENINGS, BranchType
+from classifiers.judgments.branch.cues import CUES, OPENINGS, BranchType
 from classifiers.judgments.patterns import any_of, phrases, plain
 
 _MIN_NAME_WORDS, _MAX_NAME_WORDS = 3, 5

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from itertools import dropwhile, pairwise
 
-from classifiers.judgments.logs.signs import sign_of
-from classifiers.judgments.logs.transcript import ACTION, EDIT, FAILURE, NARRATION, is_success
-from classifiers.judgments.logs.wording import Sign
+from classifiers.judgments.failure.signs import sign_of
+from classifiers.judgments.failure.transcript import ACTION, EDIT, FAILURE, NARRATION, is_success
+from classifiers.judgments.failure.wording import Sign
 from classifiers.judgments.patterns import any_of
 
 REPEATS = 3

@@ -1,1 +1,0 @@
-"""The rules that tell the type of a change from its description."""

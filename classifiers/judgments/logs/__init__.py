@@ -1,1 +1,0 @@
-"""The rules that read the log of a failed task."""

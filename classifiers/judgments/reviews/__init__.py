@@ -1,1 +1,0 @@
-"""The rules that read a code review."""
