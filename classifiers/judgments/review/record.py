@@ -1,8 +1,8 @@
 """What is read from a review."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from classifiers.judgments.judge import Label, Ruling
+from classifiers.judgments.judge import NOT_IN_JSON, Label, Ruling
 
 ISSUE_WIDTH = 500
 SUMMARY_WIDTH = 200
@@ -16,8 +16,14 @@ class Verdict(Label):
 
 @dataclass(frozen=True)
 class Review(Ruling):
-    """A reviewer's conclusion. `issues` are the open blockers, one line each."""
+    """A reviewer's conclusion.
+
+    `issues` are the open blockers and `suggestions` the optional remarks, one line each.
+    `stated` is false when the text gives no verdict at all; `verdict` is then NEEDS_DISCUSSION.
+    """
 
     verdict: Verdict
     issues: tuple[str, ...]
     summary: str
+    stated: bool = field(default=True, kw_only=True, metadata=NOT_IN_JSON)
+    suggestions: tuple[str, ...] = field(default=(), kw_only=True, metadata=NOT_IN_JSON)

@@ -78,6 +78,11 @@ def read_review(text: str) -> Review:
         tuple(one_line(issue, ISSUE_WIDTH) for issue in issues),
         one_line(reason or summary(own, verdict, issues), SUMMARY_WIDTH),
         confidence=confidence,
+        stated=reason != "The review gives no verdict.",
+        suggestions=tuple(
+            one_line(remark, ISSUE_WIDTH)
+            for remark in _describe([b for b, rank in ranks.items() if rank is Rank.ASIDE])
+        ),
     )
 
 
