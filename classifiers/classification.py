@@ -9,6 +9,7 @@ from classifiers.scope import Scope
 
 MAX_TOPICS = 4
 
+Size = Literal["small", "large"]
 FallbackReason = Literal[
     "no-backend",
     "timeout",
@@ -49,6 +50,17 @@ class Classification:
     alternatives: tuple[Alternative, ...] = ()
     source: str = "precomputed"
     fallback_reason: FallbackReason | None = None
+    size: Size | None = None  # None if no code is to change, or if the classifier cannot say.
+
+    @property
+    def edit_confidence(self) -> float:
+        """How sure it is that the request changes code, by whichever scope that does."""
+        others = {it.type: it.confidence for it in self.alternatives}
+        others.pop(self.workflow_type, None)
+        editing = sum(chance for scope, chance in others.items() if scope.changes_code)
+        # A model's chances may add up to more than 1, so the others share what its choice leaves.
+        share = min(1.0, (1 - self.confidence) / sum(others.values())) if editing else 0.0
+        return round(self.confidence * self.workflow_type.changes_code + editing * share, 6)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the JSON form."""

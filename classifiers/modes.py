@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from classifiers.base.errors import choose, fold
-from classifiers.classification import Classification
+from classifiers.classification import Alternative, Classification
 from classifiers.llm.classifier import ModelClassifier, NoAnswer
 from classifiers.plugins import installed_plugins, load_plugin
 from classifiers.rules import classify_by_rules
 
 
 def regex_only(text: str, model: ModelClassifier) -> Classification:
-    return classify_by_rules(text)
+    return classify_by_rules(text, model.earlier_request)
 
 
 def llm_only(text: str, model: ModelClassifier) -> Classification:
@@ -24,23 +24,43 @@ def hybrid(text: str, model: ModelClassifier) -> Classification:
     try:
         return model(text)
     except NoAnswer as failure:
-        return replace(classify_by_rules(text), fallback_reason=failure.reason)
+        by_rules = regex_only(text, model)
+        if failure.unsure:
+            return settle_doubt(failure.unsure, by_rules, model.settings.confidence_threshold)
+        return replace(by_rules, fallback_reason=failure.reason)
 
 
 def regex_first(text: str, model: ModelClassifier) -> Classification:
-    by_rules = classify_by_rules(text)
-    if by_rules.confidence >= model.settings.confidence_threshold:
-        return by_rules
-    try:
-        return model(text)
-    except NoAnswer as failure:
-        return replace(by_rules, fallback_reason=failure.reason)
+    by_rules = regex_only(text, model)
+    is_sure = by_rules.confidence >= model.settings.confidence_threshold
+    return by_rules if is_sure else hybrid(text, model)
 
 
 def shadow(text: str, model: ModelClassifier) -> Classification:
     with suppress(NoAnswer):
         model(text)
-    return classify_by_rules(text)
+    return regex_only(text, model)
+
+
+def settle_doubt(
+    unsure: Classification, by_rules: Classification, threshold: float
+) -> Classification:
+    """Let a model's `unsure` answer give way to the rules' if that is sure, but not to a guess.
+
+    If the model doubted that code is to change, its doubt stays, so that a person is asked first.
+    """
+    if by_rules.confidence < threshold:
+        return unsure
+    answer = replace(by_rules, fallback_reason="low-confidence")
+    if not answer.workflow_type.changes_code or unsure.edit_confidence >= threshold:
+        return answer
+    considered = (Alternative(unsure.workflow_type, unsure.confidence), *unsure.alternatives)
+    return replace(
+        answer,
+        confidence=unsure.confidence,
+        reasoning=f"{answer.reasoning} The model was not sure that code is to change.",
+        alternatives=tuple(other for other in considered if not other.type.changes_code),
+    )
 
 
 BUILT_IN = {

@@ -23,6 +23,7 @@ from classifiers.classification import (
     Alternative,
     Classification,
     ClassificationLike,
+    Size,
     Topic,
 )
 from classifiers.naming import settle_topics
@@ -57,6 +58,7 @@ def read_classification(
         research_topics=topics,
         alternatives=tuple(Alternative(it.type, it.confidence) for it in draft.alternatives),
         source=source,
+        size=draft.size if draft.workflow_type.changes_code else None,
     )
 
 
@@ -129,6 +131,12 @@ def _not_boolean(value: object) -> object:
     return value
 
 
+def _size(value: object) -> str | None:
+    """Take any other word, such as "medium", to mean that the size is not known."""
+    word = str(value).strip().lower()
+    return word if word in ("small", "large") else None
+
+
 _Scope = Annotated[Scope, BeforeValidator(_scope)]
 _Confidence = Annotated[
     float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator(_not_boolean)
@@ -183,3 +191,4 @@ class _Draft(_Lenient):
         [], max_length=MAX_LIST_ITEMS, validation_alias=AliasChoices("research_topics", "subtopics")
     )
     alternatives: list[_DraftAlternative] = Field([], max_length=MAX_LIST_ITEMS)
+    size: Annotated[Size | None, BeforeValidator(_size)] = None

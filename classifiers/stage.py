@@ -7,17 +7,13 @@ from dataclasses import replace
 from classifiers.base.errors import BadInput
 from classifiers.base.log import log_event
 from classifiers.base.text import check_request
-from classifiers.classification import (
-    Classification,
-    ClassificationLike,
-    Classifier,
-    FallbackReason,
-)
+from classifiers.classification import Classification, ClassificationLike, Classifier
 from classifiers.llm.classifier import ModelClassifier, NoAnswer
-from classifiers.modes import classifier_for, resolve_mode
+from classifiers.modes import classifier_for, resolve_mode, settle_doubt
 from classifiers.plugins import checked
 from classifiers.reading import read_classification
 from classifiers.rules import classify_by_rules
+from classifiers.rules.follow_ups import follow_up_topics
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 
 
@@ -41,16 +37,26 @@ def classify(
     return classify_with(settings, text, classifier=classifier)
 
 
+def classify_follow_up(
+    text: str, earlier_request: str, *, settings: ClassifierSettings
+) -> Classification:
+    """Classify a request that follows the work on `earlier_request`, and may lean on it."""
+    answer = classify_with(settings, text, earlier_request=earlier_request)
+    topics = follow_up_topics(answer.research_topics, text, earlier_request)
+    return replace(answer, research_complexity=len(topics), research_topics=topics)
+
+
 def classify_with(
     settings: ClassifierSettings,
     text: str,
     *,
     classifier: Classifier | None = None,
     wait_for_limit: bool = False,
+    earlier_request: str = "",
 ) -> Classification:
     """Classify and log. `wait_for_limit` queues for the limit on model calls."""
     check_request(text)
-    model = ModelClassifier(settings, wait_for_limit=wait_for_limit)
+    model = ModelClassifier(settings, wait_for_limit, earlier_request)
     if classifier is None:
         mode = resolve_mode(settings.mode)
         decide = classifier_for(mode, model)
@@ -73,7 +79,7 @@ def accept(
 ) -> Classification:
     """Take a precomputed classification, and call no classifier.
 
-    With `fallback`, the rules answer in place of one that is invalid or unsure.
+    With `fallback`, one that is invalid or unsure is treated as a model's is in `hybrid`.
     """
     check_request(text)
     mode = resolve_mode(settings.mode)
@@ -83,16 +89,12 @@ def accept(
     except BadInput:
         if not fallback:
             raise
-        answer = _fall_back(text, "invalid-reply")
+        answer = replace(classify_by_rules(text), fallback_reason="invalid-reply")
     else:
         if fallback and answer.confidence < settings.confidence_threshold:
-            answer = _fall_back(text, "low-confidence")
+            answer = settle_doubt(answer, classify_by_rules(text), settings.confidence_threshold)
     _log(settings, mode, text, answer, round((time.perf_counter() - started) * 1000, 3), {})
     return answer
-
-
-def _fall_back(text: str, reason: FallbackReason) -> Classification:
-    return replace(classify_by_rules(text), fallback_reason=reason)
 
 
 def _log(
@@ -110,6 +112,7 @@ def _log(
         source=answer.source,
         text=text,
         workflow_type=answer.workflow_type,
+        size=answer.size,
         confidence=answer.confidence,
         reasoning=answer.reasoning,
         fallback_reason=answer.fallback_reason,

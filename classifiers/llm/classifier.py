@@ -27,12 +27,17 @@ _CURES: dict[FallbackReason, str] = {
 
 
 class NoAnswer(WfsmError):
-    """The model gave no answer that can be used. `reason` is one of the fallback reasons."""
+    """The model gave no sure answer. `unsure` is the one that it gave instead, if any."""
 
     code = "no-answer"
 
     def __init__(
-        self, reason: FallbackReason, detail: str | None = None, *, cure: str | None = None
+        self,
+        reason: FallbackReason,
+        detail: str | None = None,
+        *,
+        cure: str | None = None,
+        unsure: Classification | None = None,
     ) -> None:
         particulars = f": {detail.removesuffix('.')}" if detail else ""
         super().__init__(
@@ -40,6 +45,7 @@ class NoAnswer(WfsmError):
             f"{cure or _CURES[reason]}, or use the mode hybrid, which falls back to the rules.",
         )
         self.reason = reason
+        self.unsure = unsure
 
 
 @dataclass
@@ -48,6 +54,7 @@ class ModelClassifier:
 
     settings: ClassifierSettings
     wait_for_limit: bool = False
+    earlier_request: str = ""  # The request that this one follows.
     log_fields: dict[str, Any] = field(default_factory=dict, init=False)
     _queued: float = field(default=0.0, init=False)
 
@@ -56,15 +63,16 @@ class ModelClassifier:
         return round((time.perf_counter() - started - self._queued) * 1000, 3)
 
     def __call__(self, text: str) -> Classification:
+        context = {"earlier_request": self.earlier_request} if self.earlier_request else {}
         answer = ask(
-            Question(INSTRUCTIONS, {"request": text}, SCHEMA),
+            Question(INSTRUCTIONS, {**context, "request": text}, SCHEMA),
             lambda reply: _read(reply, text),
             self.settings,
             wait_for_limit=self.wait_for_limit,
         )
         found, self._queued = answer.value, answer.queued
         if answer.log_fields:
-            self.log_fields = answer.log_fields | _comparison(found, text)
+            self.log_fields = answer.log_fields | _comparison(found, text, self.earlier_request)
         if answer.failure == "no-backend" and self.settings.backend == "cli":
             cure = "Put `claude` on PATH or set WORKFLOW_CLASSIFICATION_BACKEND=auto"
             raise NoAnswer("no-backend", "the back end is set to cli", cure=cure)
@@ -72,7 +80,7 @@ class ModelClassifier:
             raise NoAnswer(answer.failure or "invalid-reply", answer.log_fields.get("model_error"))
         if found.confidence < self.settings.confidence_threshold:
             detail = f"it chose {found.workflow_type} with confidence {found.confidence:g}"
-            raise NoAnswer("low-confidence", detail)
+            raise NoAnswer("low-confidence", detail, unsure=found)
         return found
 
 
@@ -85,8 +93,8 @@ def _read(reply: object, text: str) -> Classification:
     return found
 
 
-def _comparison(found: Classification | None, text: str) -> dict[str, object]:
-    rules_type = classify_by_rules(text).workflow_type
+def _comparison(found: Classification | None, text: str, earlier: str) -> dict[str, object]:
+    rules_type = classify_by_rules(text, earlier).workflow_type
     return {
         "model_type": found and found.workflow_type,
         "rules_type": rules_type,

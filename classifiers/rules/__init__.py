@@ -10,5 +10,6 @@ mood: an order, a question, a purpose, a ban, background. `steps` reads a verb w
 
 from classifiers.rules.classify import classify_by_rules, has_clear_ask
 from classifiers.rules.diagnosis import asks_only_for_diagnosis
+from classifiers.rules.follow_ups import refers_back
 
-__all__ = ["asks_only_for_diagnosis", "classify_by_rules", "has_clear_ask"]
+__all__ = ["asks_only_for_diagnosis", "classify_by_rules", "has_clear_ask", "refers_back"]

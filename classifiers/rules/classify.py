@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from classifiers.base.text import one_line
-from classifiers.classification import Alternative, Classification
+from classifiers.classification import Alternative, Classification, Size
 from classifiers.rules.asks import find_asks
 from classifiers.rules.clauses import Mood
 from classifiers.rules.cues import NO_ASK, Cues, find_cues
+from classifiers.rules.diagnosis import wants_only_diagnosis
+from classifiers.rules.follow_ups import leans_on_earlier_work, scope_of_bare_follow_up
 from classifiers.rules.model import fitted_weights, probabilities
 from classifiers.rules.steps import Reading, Step, read_request
 from classifiers.rules.topics import topics_in
@@ -17,6 +19,7 @@ from classifiers.scope import CLASSIFIABLE, Scope
 
 _SUREST = 0.99
 _SUREST_GUESS = 0.6
+_EVEN_ODDS = 0.5
 # With nothing to go on, the scope that changes nothing does the least harm.
 _BLIND_GUESS = [0.4 if scope is Scope.RESEARCH_ONLY else 0.15 for scope in CLASSIFIABLE]
 # Each clause adds cues, and also a chance of having been misread. Without this correction, long
@@ -40,23 +43,30 @@ _MEANINGS = {
 }
 
 
-def classify_by_rules(text: str) -> Classification:
-    """Choose the workflow that `text` asks for."""
+def classify_by_rules(text: str, earlier_request: str = "") -> Classification:
+    """Choose the workflow that `text` asks for. It may lean on an `earlier_request`."""
     readings = read_request(text)
     cues = find_cues(readings)
     words = [word for reading in readings for word in reading.clause.words]
     is_foreign = _is_foreign(words)
-    is_guess = is_foreign or not _is_clear(readings, cues)
-    if NO_ASK in cues and (is_foreign or not any(map(_is_about_software, words))):
+    leans = leans_on_earlier_work(readings)
+    is_guess = is_foreign or (not earlier_request if leans else not _is_clear(readings, cues))
+    if leans and (plain := scope_of_bare_follow_up(readings)):
+        chances = [float(scope is plain) for scope in CLASSIFIABLE]
+    elif NO_ASK in cues and (is_foreign or not any(map(_is_about_software, words))):
         chances = _BLIND_GUESS
     else:
         temperature = len(readings) ** _DOUBT_FROM_LENGTH
         chances = probabilities(cues, fitted_weights(), temperature=temperature)
-    chances = _flatten(chances, _SUREST_GUESS if is_guess else _SUREST)
+    chances = _flatten(chances, _SUREST)
+    if is_guess:
+        chances = _as_a_guess(chances, _EVEN_ODDS if is_foreign or leans else _SUREST_GUESS)
     (scope, confidence), *others = sorted(
         zip(CLASSIFIABLE, chances, strict=True), key=lambda pair: -pair[1]
     )
-    if is_guess:
+    if is_guess and leans:
+        reasoning = f'"{one_line(text, 60)}" leans on earlier work, which `wfsm continue` keeps.'
+    elif is_guess:
         cause = "does not read as English" if is_foreign else "has no clear ask"
         reasoning = f'"{one_line(text, 60)}" {cause}, so this is a guess.'
     else:
@@ -70,6 +80,7 @@ def classify_by_rules(text: str) -> Classification:
         research_topics=topics,
         alternatives=tuple(Alternative(other, round(chance, 2)) for other, chance in others[:2]),
         source="rules",
+        size=_size(read_request(earlier_request) + readings if leans else readings, scope),
     )
 
 
@@ -95,6 +106,22 @@ def _is_foreign(words: Sequence[Word]) -> bool:
 
 def _is_about_software(word: Word) -> bool:
     return bool(word.verb or word.noun or word.tags & {"mismatch", "opaque"})
+
+
+def _size(readings: Sequence[Reading], scope: Scope) -> Size | None:
+    if not scope.changes_code or wants_only_diagnosis(readings):
+        return None
+    asks = find_asks(readings)
+    if len(asks) > 3:
+        return "large"
+    is_plain = all(ask.step in (Step.CHANGE, Step.FIX) for ask in asks)
+    return "small" if is_plain and len(readings) <= 2 else None
+
+
+def _as_a_guess(chances: Sequence[float], ceiling: float) -> list[float]:
+    """Scale `chances` until neither a scope nor a change to code is likelier than `ceiling`."""
+    editing = sum(p for p, scope in zip(chances, CLASSIFIABLE, strict=True) if scope.changes_code)
+    return [chance * min(1, ceiling / max(editing, *chances)) for chance in chances]
 
 
 def _flatten(chances: Sequence[float], ceiling: float) -> list[float]:

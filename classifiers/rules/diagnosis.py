@@ -1,5 +1,7 @@
 """Does a debugging request want the fault fixed, or only explained?"""
 
+from collections.abc import Sequence
+
 from classifiers.rules.asks import find_asks
 from classifiers.rules.clauses import Mood
 from classifiers.rules.steps import Reading, Step, read_request
@@ -14,7 +16,11 @@ def asks_only_for_diagnosis(text: str) -> bool:
 
     A bare symptom or a pasted error is taken to want a fix.
     """
-    readings = read_request(text)
+    return wants_only_diagnosis(read_request(text))
+
+
+def wants_only_diagnosis(readings: Sequence[Reading]) -> bool:
+    """Do as `asks_only_for_diagnosis`, for a request that has been read already."""
     asks = find_asks(readings)
     if any(ask.step in _CHANGING for ask in asks):
         return False

@@ -11,7 +11,7 @@ from classifiers.llm.classifier import NoAnswer
 from classifiers.modes import resolve_mode
 from classifiers.rules import classify_by_rules
 from classifiers.settings import ClassifierSettings
-from classifiers.stage import accept, classify
+from classifiers.stage import accept, classify, classify_follow_up
 from tests.support.mock_api import MockAPI, fault
 from tests.support.models import answer
 
@@ -93,6 +93,7 @@ def test_by_default_and_offline_the_rules_answer_and_the_log_says_why(project):
         "source": "rules",
         "text": REQUEST,
         "workflow_type": "debug-only",
+        "size": "small",
         "confidence": BY_RULES.confidence,
         "reasoning": BY_RULES.reasoning,
         "fallback_reason": "no-backend",
@@ -144,3 +145,33 @@ def test_a_bad_precomputed_classification_creates_nothing(settings):
         accept(REQUEST, "no idea", settings=settings)
 
     assert not settings.home.exists()
+
+
+def test_an_unsure_answer_does_not_give_way_to_a_guess(settings):
+    given = {"workflow_type": "research-and-plan", "confidence": 0.6}
+
+    found = accept("some random text", given, settings=settings, fallback=True)
+
+    assert (found.workflow_type, found.confidence) == ("research-and-plan", 0.6)
+
+
+@pytest.mark.parametrize(("other", "pauses"), [("debug-only", False), ("research-only", True)])
+def test_sure_rules_do_not_overrule_a_doubt_about_editing(settings, other, pauses):
+    given = {
+        "workflow_type": "full-implementation",
+        "confidence": 0.5,
+        "alternatives": [{"type": other, "confidence": 0.4}],
+    }
+
+    found = accept(REQUEST, given, settings=settings, fallback=True)
+
+    assert (found.workflow_type, found.source) == ("debug-only", "rules")
+    assert (found.edit_confidence < settings.confidence_threshold) == pauses
+
+
+def test_the_model_is_shown_the_request_that_a_follow_up_follows(use_api, settings):
+    with MockAPI([SURE]) as api:
+        use_api(api)
+        classify_follow_up("now plan that", REQUEST, settings=settings)
+
+    assert REQUEST in str(api.requests)
