@@ -11,7 +11,7 @@ from classifiers.base.errors import BadInput, WfsmError
 from classifiers.base.keys import hide_keys
 from classifiers.base.text import one_line
 from classifiers.classification import Classification, ClassificationLike, Classifier
-from classifiers.reading import read_classification
+from classifiers.draft import read_classification
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

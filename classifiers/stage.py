@@ -8,10 +8,10 @@ from classifiers.base.errors import BadInput
 from classifiers.base.log import log_event
 from classifiers.base.text import check_request
 from classifiers.classification import Classification, ClassificationLike, Classifier
+from classifiers.draft import read_classification
 from classifiers.llm.classifier import ModelClassifier, NoAnswer
 from classifiers.modes import classifier_for, resolve_mode, settle_doubt
 from classifiers.plugins import checked
-from classifiers.reading import read_classification
 from classifiers.rules import classify_by_rules
 from classifiers.rules.follow_ups import follow_up_topics
 from classifiers.settings import ClassifierSettings, load_classifier_settings

@@ -11,7 +11,7 @@ from classifiers.base.files import locked
 from classifiers.base.project import project_root
 from classifiers.base.text import check_request
 from classifiers.classification import Classification, ClassificationLike, Classifier
-from classifiers.reading import read_classification
+from classifiers.draft import read_classification
 from classifiers.rules import asks_only_for_diagnosis
 from classifiers.rules.topics import subject_slug
 from classifiers.scope import Scope

@@ -7,10 +7,10 @@ from typing import Any
 
 from classifiers.base.errors import WfsmError
 from classifiers.classification import Classification, FallbackReason
+from classifiers.draft import read_classification
 from classifiers.llm.ask import ask
 from classifiers.llm.definitions import INSTRUCTIONS, SCHEMA
 from classifiers.llm.question import Question
-from classifiers.reading import read_classification
 from classifiers.rules import classify_by_rules
 from classifiers.scope import CLASSIFIABLE
 from classifiers.settings import ClassifierSettings

@@ -31,13 +31,13 @@ COMMANDS = {
     "rewind": ("steering", "do a state's tasks again"),
     "correct": ("steering", "change a workflow's scope and record the misclassification"),
     "abandon": ("steering", "give a workflow up, keeping its files"),
-    "classify": ("classifying", "say which workflow a request needs"),
-    "judge": ("judging", "judge a branch type, a review, a failure or a task's context"),
-    "eval": ("evaluating", "measure classification modes on labelled requests"),
-    "stats": ("reporting", "summarise classifications and workflows from real use"),
-    "log": ("reporting", "show the structured log"),
-    "install": ("installing", "set up the Claude Code plugin or the bash drop-in"),
-    "doctor": ("installing", "check the set-up without calling a model"),
+    "classify": ("classify", "say which workflow a request needs"),
+    "judge": ("judge", "judge a branch type, a review, a failure or a task's context"),
+    "eval": ("evaluate", "measure classification modes on labelled requests"),
+    "stats": ("stats", "summarise classifications and workflows from real use"),
+    "log": ("log", "show the structured log"),
+    "install": ("install", "set up the Claude Code plugin or the bash drop-in"),
+    "doctor": ("doctor", "check the set-up without calling a model"),
 }
 
 _READER_LEFT = 141  # As after SIGPIPE: the reader of our output has gone, as `head` does.

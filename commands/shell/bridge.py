@@ -13,13 +13,13 @@ from contextlib import redirect_stdout
 
 from classifiers.base.errors import WfsmError, WfsmWarning, choose
 from classifiers.base.text import printable
-from commands.shell import checkpoints, classifying, titles
+from commands.shell import checkpoints, classifications, titles
 
 _CALLS: dict[str, Callable[..., Mapping[str, object]]] = {
-    "classify": classifying.classify,
-    "accept": classifying.accept,
-    "guess": classifying.guess,
-    "count-topics": classifying.count_topics,
+    "classify": classifications.classify,
+    "accept": classifications.accept,
+    "guess": classifications.guess,
+    "count-topics": classifications.count_topics,
     "titles-from-description": titles.from_description,
     "titles-from-plan": titles.from_plan,
     "save": checkpoints.save,

@@ -11,8 +11,8 @@ from classifiers.base.text import parse_json, read_text
 from commands.shell.flavours import Flavour
 from commands.shell.values import compact_json
 from statemachine.checkpoint import MAX_CHECKPOINT_BYTES, is_ours
-from statemachine.legacy import ABANDONED, OldRun, read_old_run
 from statemachine.states import TERMINALS
+from statemachine.storage.legacy import ABANDONED, OldRun, read_old_run
 
 
 def load(file: str) -> dict[str, object]:

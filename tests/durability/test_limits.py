@@ -13,10 +13,10 @@ import pytest
 from classifiers.base.config import MAX_CONFIG_BYTES
 from classifiers.base.log import MAX_LOG_BYTES
 from classifiers.base.text import MAX_FILE_BYTES, MAX_NESTING, MAX_REQUEST_BYTES
+from classifiers.draft import MAX_FIELD_CHARACTERS, MAX_LIST_ITEMS, MAX_TEXT_CHARACTERS
 from classifiers.judgments.review import MAX_REVIEW_BYTES, MAX_REVIEW_LINES
-from classifiers.reading import MAX_FIELD_CHARACTERS, MAX_LIST_ITEMS, MAX_TEXT_CHARACTERS
 from commands.cli.batch import MAX_LINE_CHARACTERS
-from commands.cli.evaluating import MAX_ROWS
+from commands.cli.evaluate import MAX_ROWS
 from statemachine import MissingEvidence, sm_init
 from statemachine.checkpoint import MAX_CHECKPOINT_BYTES
 from statemachine.steps.plan import MAX_PHASES, MAX_PLAN_BYTES

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifiers.base.errors import BadInput
-from statemachine.legacy import read_old_run
 from statemachine.states import TABLE, TERMINALS
+from statemachine.storage.legacy import read_old_run
 from tests.support.programs import REPO
 
 ORIGINAL = REPO / "tests/data/original"

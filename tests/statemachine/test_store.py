@@ -8,7 +8,7 @@ import pytest
 from classifiers import WfsmWarning
 from statemachine import BadInput, sm_init, sm_load
 from statemachine.checkpoint import decode, encode
-from statemachine.legacy import read_old_run
+from statemachine.storage.legacy import read_old_run
 from statemachine.store import Store
 from tests.support.programs import git
 from tests.support.work import drive

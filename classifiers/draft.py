@@ -26,8 +26,8 @@ from classifiers.classification import (
     Size,
     Topic,
 )
-from classifiers.naming import settle_topics
 from classifiers.scope import Scope
+from classifiers.topic_names import settle_topics
 
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_FIELD_CHARACTERS = 100_000

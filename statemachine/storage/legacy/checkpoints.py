@@ -8,8 +8,8 @@ from typing import Any
 
 from classifiers.base.errors import BadInput
 from classifiers.base.text import parse_json
-from statemachine.legacy.old_run import ABANDONED, OldRun, check_run, shown
 from statemachine.states import State
+from statemachine.storage.legacy.old_run import ABANDONED, OldRun, check_run, shown
 
 _NEWEST_FORMAT = 1
 _STATE_OF_PHASE = {str(state.phase): state for state in State}

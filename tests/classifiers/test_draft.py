@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifiers import Alternative, BadInput, Classification, Scope, Topic, WfsmWarning
-from classifiers.reading import read_classification
+from classifiers.draft import read_classification
 from classifiers.rules.topics import subject_slug, topics_for
 
 REQUEST = "research token refresh"

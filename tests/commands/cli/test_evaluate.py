@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from classifiers.base.errors import BadInput
 from classifiers.llm import rate_limit
 from classifiers.scope import Scope
-from commands.cli import evaluating
+from commands.cli import evaluate
 from commands.insight.examples import read_example
 from tests.support.mock_api import MockAPI, fault, text
 from tests.support.programs import WFSM
@@ -184,7 +184,7 @@ def test_the_first_ten_bad_lines_are_named(wfsm):
 
 
 def test_no_rows_and_too_many_are_refused(wfsm, rows, monkeypatch):
-    monkeypatch.setattr(evaluating, "MAX_ROWS", 2)
+    monkeypatch.setattr(evaluate, "MAX_ROWS", 2)
 
     assert "no rows in standard input" in wfsm("eval", "-", stdin="\n").err
     assert "over 2 rows" in wfsm("eval", rows).err

@@ -44,8 +44,8 @@ def accept(description: str, given: str) -> dict[str, object]:
 
 def guess(description: str) -> dict[str, object]:
     """Answer whatever the text and the settings are: by the rules, else as the original would."""
-    from classifiers.naming import settle_topics
     from classifiers.rules import classify_by_rules
+    from classifiers.topic_names import settle_topics
 
     try:
         answer = _or_default(classify_by_rules(check_request(description)), description)

@@ -1,4 +1,4 @@
-"""`install` and `doctor`: setting wfsm up, and finding what is wrong with the set-up."""
+"""`wfsm install`: the Claude Code plugin, or the bash drop-in."""
 
 import shlex
 import shutil
@@ -54,19 +54,8 @@ def _install_claude() -> Result:
     return Result(data, "\n".join(lines))
 
 
-def _doctor(args: Namespace) -> Result:
-    from commands.doctor import examine
-
-    checks = examine()
-    sound = all(check.status != "problem" for check in checks)
-    lines = [f"{each.status:<9}{each.name.replace('_', ' '):<14}{each.detail}" for each in checks]
-    data = {"ok": sound, "checks": [check._asdict() for check in checks]}
-    return Result(data, "\n".join(lines), 0 if sound else 1)
-
-
 COMMANDS = {
     "install": Command(
         _install_arguments, _install, "wfsm install claude", "wfsm install shell .claude/lib"
     ),
-    "doctor": Command(lambda parser: None, _doctor, "wfsm doctor"),
 }

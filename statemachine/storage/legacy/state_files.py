@@ -8,8 +8,8 @@ import re
 from contextlib import suppress
 
 from classifiers.base.text import parse_json
-from statemachine.legacy.old_run import OldRun, check_run, shown
 from statemachine.states import INITIALIZE
+from statemachine.storage.legacy.old_run import OldRun, check_run, shown
 
 # The second branch finds a line that means to export something and is no entry.
 _KEY = re.compile(r"^[ \t]*+(?:export[ \t]++)?([A-Za-z_]\w*+)=|^[^#\n]*?export\s", re.MULTILINE)

@@ -1,9 +1,9 @@
 """Reading what the bash original left on disk: JSON checkpoints and shell state files."""
 
 from classifiers.base.errors import BadInput
-from statemachine.legacy.checkpoints import read_checkpoint
-from statemachine.legacy.old_run import ABANDONED, OldRun
-from statemachine.legacy.state_files import read_state_file
+from statemachine.storage.legacy.checkpoints import read_checkpoint
+from statemachine.storage.legacy.old_run import ABANDONED, OldRun
+from statemachine.storage.legacy.state_files import read_state_file
 
 __all__ = ["ABANDONED", "OldRun", "read_old_run"]
 

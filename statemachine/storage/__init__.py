@@ -1,0 +1,1 @@
+"""What is kept on disk: the store, the checkpoint's format, and older formats."""
