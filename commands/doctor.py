@@ -18,7 +18,7 @@ from commands.claude import install
 from commands.claude.handover import STARTERS
 from commands.claude.plugin import LAUNCHER, PLUGIN_FOLDER
 from statemachine.settings import load_settings
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 # wfsm works in spite of a warning. A problem will make some command fail.
 Health = Literal["ok", "warning", "problem"]

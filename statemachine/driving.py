@@ -17,7 +17,7 @@ from statemachine.record import Assignment, Driver, Record
 from statemachine.steps import failing
 from statemachine.steps.evidence import problem_with
 from statemachine.steps.prompts import Task, open_assignments, render
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from statemachine.workflow import Workflow, being_driven
 
 

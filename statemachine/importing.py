@@ -15,14 +15,14 @@ from classifiers.draft import read_classification
 from classifiers.rules import asks_only_for_diagnosis
 from classifiers.rules.topics import subject_slug
 from classifiers.scope import Scope
-from statemachine import checkpoint
 from statemachine.folders import new_folder, specs_root
 from statemachine.record import Record, Settings, Step, now
 from statemachine.settings import load_settings
 from statemachine.states import COMPLETE, State, route_for
 from statemachine.steps import tasks
+from statemachine.storage import checkpoint
 from statemachine.storage.legacy import OldRun, read_old_run
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
 

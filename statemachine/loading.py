@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
 

@@ -14,7 +14,7 @@ from statemachine.steps.plan import read_plan
 from statemachine.steps.plan_search import plan_at
 from statemachine.steps.tasks import follows_plan
 from statemachine.steps.workspace import Workspace
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 _FIXED_SETTINGS = ("branch", "worktree", "setup_command", "specs_dir", "classifier")
 

@@ -22,7 +22,7 @@ from statemachine.settings import load_settings
 from statemachine.states import IMPLEMENT, State, route_for
 from statemachine.steps.plan import read_plan
 from statemachine.steps.plan_search import plan_at, plan_named_in
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
 _PLAN_USERS = (Scope.RESEARCH_AND_REVISE, Scope.FULL_IMPLEMENTATION, Scope.IMPLEMENT_ONLY)

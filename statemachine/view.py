@@ -9,7 +9,7 @@ from statemachine.moves import rewind_targets
 from statemachine.record import Driver, PauseKind, Record, Status, TestStatus, Verdict
 from statemachine.states import TABLE, TERMINALS, State
 from statemachine.steps.prompts import open_assignments
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 
 class WorkflowView:

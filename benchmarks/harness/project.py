@@ -9,8 +9,8 @@ from typing import Any
 from classifiers.base.log import LOG_NAME
 from harness.timing import Sample, execute
 from peers import flow
-from statemachine.checkpoint import encode
-from statemachine.store import Store
+from statemachine.storage.checkpoint import encode
+from statemachine.storage.store import Store
 
 WFSM = Path(sys.executable).with_name("wfsm")
 

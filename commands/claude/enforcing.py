@@ -15,7 +15,7 @@ from commands.claude.replies import Event, Reply, permission, send_back, tell_ag
 from commands.claude.sessions import Binding, binding_file
 from commands.claude.shell_lines import decisions_in
 from statemachine.record import Record
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from statemachine.view import WorkflowView
 
 MAX_TRIES = 3

@@ -8,7 +8,7 @@ from commands.cli.command import Command, Result
 from commands.cli.selecting import add_id, selected
 from commands.cli.showing import exports, route_line, show
 from statemachine.states import INITIALIZE, TABLE
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
 

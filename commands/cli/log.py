@@ -13,7 +13,7 @@ from commands.insight.events import EVENTS, Corrected, read_events
 from commands.insight.examples import export_corrections
 from commands.insight.log_report import describe_line
 from commands.insight.periods import describe_period
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 DEFAULT_LIMIT = 20
 

@@ -26,7 +26,7 @@ from statemachine.starting import create
 from statemachine.steps.prompts import render
 from statemachine.steps.snapshot import name_files
 from statemachine.steps.tasks import preview
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from classifiers.base.log import read_log
 from commands.insight.periods import is_since, parse_since
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 
 def add_since(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from commands.cli.flags import add_check_flags, add_request_flags, draft_in, set
 from commands.cli.showing import exports, show
 from commands.runner.checkout import place
 from statemachine.starting import create
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 
 def _arguments(parser: ArgumentParser) -> None:

@@ -15,7 +15,7 @@ from commands.insight.events import read_events
 from commands.insight.periods import describe_period, is_since
 from commands.insight.usage import summarise
 from commands.insight.usage_report import report_usage
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 
 def _configure(parser: ArgumentParser) -> None:

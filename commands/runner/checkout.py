@@ -14,7 +14,7 @@ from classifiers.base.project import git_root
 from classifiers.base.text import one_line
 from statemachine.record import Record
 from statemachine.steps.detect import detect_test_command, for_worktree
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 
 def place(drafted: Record) -> Record:

@@ -10,8 +10,8 @@ from classifiers.base.files import locked, write_atomically
 from classifiers.base.text import parse_json, read_text
 from commands.shell.flavours import Flavour
 from commands.shell.values import compact_json
-from statemachine.checkpoint import MAX_CHECKPOINT_BYTES, is_ours
 from statemachine.states import TERMINALS
+from statemachine.storage.checkpoint import MAX_CHECKPOINT_BYTES, is_ours
 from statemachine.storage.legacy import ABANDONED, OldRun, read_old_run
 
 

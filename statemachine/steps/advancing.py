@@ -25,7 +25,7 @@ from statemachine.steps.entering import begin, enter_next
 from statemachine.steps.judging import Judge, void_stale_verdict
 from statemachine.steps.reading import shorter_reading
 from statemachine.steps.workspace import Workspace
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 Editing = Callable[[], AbstractContextManager[Record]]
 

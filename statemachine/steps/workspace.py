@@ -8,7 +8,7 @@ from classifiers.settings import ClassifierSettings
 from statemachine.record import Record, TestStatus
 from statemachine.steps.snapshot import Snapshots, name_files
 from statemachine.steps.suite import Order, SuiteRun
-from statemachine.store import Store
+from statemachine.storage.store import Store
 
 
 class Workspace:

@@ -18,8 +18,8 @@ from classifiers.judgments.review import MAX_REVIEW_BYTES, MAX_REVIEW_LINES
 from commands.cli.batch import MAX_LINE_CHARACTERS
 from commands.cli.evaluate import MAX_ROWS
 from statemachine import MissingEvidence, sm_init
-from statemachine.checkpoint import MAX_CHECKPOINT_BYTES
 from statemachine.steps.plan import MAX_PHASES, MAX_PLAN_BYTES
+from statemachine.storage.checkpoint import MAX_CHECKPOINT_BYTES
 from statemachine.workflow import MAX_REASON
 from tests.durability.journey import APPROVED, INIT, LONG, do_tasks, done
 from tests.support.work import do, drive

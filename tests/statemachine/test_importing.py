@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from statemachine import sm_init, sm_load
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from tests.support.programs import REPO
 from tests.support.work import drive
 

@@ -7,9 +7,9 @@ import pytest
 
 from classifiers import WfsmWarning
 from statemachine import BadInput, sm_init, sm_load
-from statemachine.checkpoint import decode, encode
+from statemachine.storage.checkpoint import decode, encode
 from statemachine.storage.legacy import read_old_run
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from tests.support.programs import git
 from tests.support.work import drive
 

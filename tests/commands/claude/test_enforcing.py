@@ -3,7 +3,7 @@
 import pytest
 
 from statemachine.driving import driving
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from tests.support.work import PLAN, do, drive
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from classifiers.llm.definitions import INSTRUCTIONS
 from statemachine import sm_init, sm_load
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from tests.support.mock_api import Reply, fault, text, tool
 from tests.support.models import ANSWER
 from tests.support.programs import git

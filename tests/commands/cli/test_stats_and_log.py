@@ -10,7 +10,7 @@ from classifiers.settings import load_classifier_settings
 from statemachine.record import Record
 from statemachine.settings import Settings
 from statemachine.states import COMPLETE, route_for
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from tests.support.mock_api import MockAPI, fault, text
 
 

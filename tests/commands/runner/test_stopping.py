@@ -7,7 +7,7 @@ import pytest
 
 from statemachine import sm_load
 from statemachine.driving import driving
-from statemachine.store import Store
+from statemachine.storage.store import Store
 from tests.support.programs import eventually, is_alive
 
 PLANNING = ("--scope", "research-and-plan")

@@ -19,9 +19,9 @@ from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.files import is_locked, locked, make_home, sync_folder, write_atomically
 from classifiers.base.project import project_root, wfsm_home
 from classifiers.base.text import one_line, read_bytes
-from statemachine.checkpoint import MAX_CHECKPOINT_BYTES, decode, encode, is_id
 from statemachine.errors import DamagedCheckpoint, NotSynced, ambiguous
 from statemachine.record import Record, now
+from statemachine.storage.checkpoint import MAX_CHECKPOINT_BYTES, decode, encode, is_id
 
 
 class Store:
