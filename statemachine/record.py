@@ -40,6 +40,7 @@ class RoleSettings:
     prompt: str | None = None
     model: str | None = None
     allowed_tools: list[str] | None = None
+    agent: str | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -51,11 +52,18 @@ class Settings:
     test_retries: Count = 0
     baseline_tests: bool = True
     require_tests: bool = False
+    test_report: str | None = None
+    test_jobs: PositiveCount = 1
+    old_failures: Literal["note", "block"] = "note"
+    no_test_needed: list[str] | None = None
+    may_change_tests: list[str] = field(default_factory=list)
+    checks: dict[str, str] = field(default_factory=dict)
     max_rounds: PositiveCount = 3
     ask_before: list[State] = field(default_factory=list)
     yes: bool = False
     specs_dir: str | None = None
     agent: str | None = None
+    allow_commands: list[str] = field(default_factory=list)
     jobs: PositiveCount = 4
     task_timeout: Seconds = 3600.0
     task_retries: Count = 2
@@ -63,7 +71,13 @@ class Settings:
     max_cost: Amount | None = None
     branch: bool = False
     worktree: bool = False
+    worktree_dir: str | None = None
     setup_command: str | None = None
+    copy_files: list[str] = field(default_factory=list)
+    land: Literal["merge", "pr"] = "merge"
+    land_specs: bool = False
+    pr_command: str | None = None
+    notify: str | None = None
     roles: dict[Role, RoleSettings] = field(default_factory=dict)
     classifier: ClassifierSettings = field(default_factory=ClassifierSettings)
 
@@ -133,7 +147,9 @@ class Baseline:
 
     tree: str | None
     tests: TestStatus = "not-run"
-    report: str = ""
+    report: str = ""  # What to tell a debugger of whatever failed already.
+    results: str | None = None  # The file with each test's result, relative to the run's folder.
+    failing: list[str] = field(default_factory=list)  # The `[checks]` that failed already.
 
 
 @dataclass(eq=False, repr=False)

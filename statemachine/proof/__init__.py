@@ -1,0 +1,1 @@
+"""Proving a change: the tests and checks, before and after it."""
