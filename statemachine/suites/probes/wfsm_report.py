@@ -1,0 +1,51 @@
+"""How a probe reports. This runs in the project's Python, which may be as old as 3.8.
+
+`WFSM_PROBE` names a folder. Each start of a runner makes a file there, `RUNNER.ANYTHING.jsonl`,
+with a line `[file, name, outcome, message]` for each test. The last line, `{"narrowed": BOOL}`,
+shows that the runner reached its end. `only.json`, if it is there, maps each wanted file to the
+names of its wanted tests; no names means all.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+
+FOLDER = os.environ.get("WFSM_PROBE", "")
+
+
+def is_wanted() -> bool:
+    return "WFSM_PROBE" in os.environ and os.path.isdir(FOLDER)
+
+
+def hide_from_tests() -> None:
+    """Switch off every probe in what the tests start: those results are not the suite's."""
+    os.environ.pop("WFSM_PROBE", None)
+
+
+def selection() -> dict[str, list[str]] | None:
+    try:
+        with open(os.path.join(FOLDER, "only.json")) as file:
+            return dict(json.load(file))
+    except FileNotFoundError:
+        return None
+
+
+def is_selected(only: dict[str, list[str]], file: str, name: str = "") -> bool:
+    """Tell whether a test is wanted, or with no name, whether any in its file is."""
+    return file in only and (not name or not only[file] or name.partition("[")[0] in only[file])
+
+
+class Writer:
+    def __init__(self, runner: str) -> None:
+        # The file is opened now, since tests may replace `open` or the whole file system.
+        descriptor, _ = tempfile.mkstemp(".jsonl", f"{runner}.", FOLDER)
+        self._file = os.fdopen(descriptor, "w", buffering=1)
+
+    def add(self, file: str | None, name: str, outcome: str, message: str = "") -> None:
+        self._file.write(json.dumps([file, name, outcome, message[:10_000]]) + "\n")
+
+    def finish(self, *, narrowed: bool) -> None:
+        with self._file:
+            self._file.write(json.dumps({"narrowed": narrowed}) + "\n")
