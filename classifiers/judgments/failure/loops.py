@@ -31,7 +31,7 @@ _HEARTBEAT = any_of(
 )
 _NEW_TRY = any_of(r"\b(?:attempt|try|trying|retry|retrying|again|once more|turn|iteration)\b")
 _WARNING = any_of(r"\W{0,3}warn")
-_BACKOFF = any_of(r"retrying in|backing off")
+_BACKOFF = any_of(r"retrying (?:in|after|with backoff)|backing off")
 _VAGUE = any_of(r"(?!.{0,99}[_:]\w)[^a-z]{0,40}(?:[a-z]{1,20}(?:[^a-z]{1,40}|$)){1,4}$")
 
 

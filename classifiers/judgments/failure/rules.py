@@ -28,7 +28,7 @@ from classifiers.judgments.failure.transcript import (
     transcript,
 )
 from classifiers.judgments.failure.waits import stated_wait
-from classifiers.judgments.failure.wording import OUT_OF_MEMORY, Sign
+from classifiers.judgments.failure.wording import BILLING_ADVICE, OUT_OF_MEMORY, RENEWED_LIMIT, Sign
 from classifiers.judgments.patterns import any_of
 
 # How sure the rules are: of what a program reported, of what prose says, and of a guess.
@@ -80,6 +80,8 @@ class _Cause:
 def read_failure(log: str, exit_code: int, has_changes: bool, now: datetime) -> FailureAnalysis:
     """Analyse a failure by rules alone. `now` turns "resets at 5pm" into a wait."""
     lines = transcript(log)
+    if RENEWED_LIMIT.search(" ".join(lines[-_ENDING_LINES:])):
+        lines = [BILLING_ADVICE.sub("plan", line) for line in lines]
     cause = _cause(lines, exit_code, has_changes)
     if cause is None:
         return _unexplained(lines, exit_code)

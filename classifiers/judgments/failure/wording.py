@@ -32,6 +32,13 @@ OUT_OF_MEMORY = phrases(
     r"out of memory|oom[- ]?kill\w{0,3}|cannot allocate memory|enomem|memoryerror"
 )
 
+# A limit that names its period, or when it lifts, passes whatever its message says of billing.
+RENEWED_LIMIT = any_of(
+    r"(?:quota|limit|429|exhausted).{0,500}"
+    r"(?:per[ _-]?(?:second|minute|hour|day)|retry[ _]?delay|(?:retry|resets?) (?:in|after) \d)"
+)
+BILLING_ADVICE = any_of(r"plan and billing")
+
 # The first sign that a line matches is the one it shows.
 SIGNS = {
     Sign.OVERFLOW: phrases(
@@ -88,6 +95,11 @@ SIGNS = {
         r"externally-managed-environment|trusted directory|python[\d.]{0,5}: no module named",
         r"gpg failed to sign|protected branch|dubious ownership|not a git repository",
         r"please tell me who you are|without your (?:say-so|approval|permission|go-ahead)",
+        # A program that is refused at its start is refused at every start.
+        r"argument list too long|e2big|exec format error|bad interpreter|cannot execute",
+        r"(?:cannot|can't|must not|may not|refus\w{1,4} to) (?:be )?(?:launch|start|run|use)\w{0,3}"
+        r" (?:\w+ )?(?:(?:inside|within) (?:another|an?|itself)|(?:as|with) (?:root|sudo))",
+        r"(?:stdin|stdout|input device) is not a (?:tty|terminal)",
         # Missing programs and full machines.
         r"command not found|(?:sh|env): .{1,60}: (?:not found|no such file or directory)",
         r"executable (?:file )?(?:not found|doesn't exist)",
@@ -115,6 +127,7 @@ SIGNS = {
         rf"(?:quota|allowance) (?:\w+ ){{0,5}}{_SPENT}|resource[ _](?:has been )?exhausted",
         r"throttl(?:ed|ing ?exception)|out of (?:extra )?usage|limit will reset",
         r"overloaded(?:_?error)?|(?:model|service|server|api) (?:\w+ ){0,2}unavailable\w{0,9}",
+        r"(?:quota|limit|usage) (?:will )?resets?|(?:no|exhausted your) capacity",
         r"(?:at|over) capacity|high (?:demand|load)|temporar(?:il)?y (?:unavailable|failure)",
         r"try again (?:later|in|shortly)|api_error|outage|(?:under|for) maintenance",
         r"econn(?:reset|refused|aborted)|etimedout|enotfound|eai_again|e(?:net|host)unreach",
