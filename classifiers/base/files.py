@@ -49,11 +49,32 @@ def sync_folder(folder: Path) -> None:
 
 
 def make_home(home: Path) -> None:
-    """Create wfsm's own folder, which tells git to ignore it."""
+    """Create wfsm's own folder: private, ignored by git, and spared by `git clean -fdx`."""
     ignore = home / ".gitignore"
     if not ignore.exists():
-        home.mkdir(parents=True, exist_ok=True)
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(ignore, b"*\n", durable=False)
+    if home.name == ".wfsm":  # Any other folder was chosen by the user, who may share it.
+        with suppress(OSError):
+            if (mode := home.stat().st_mode) & 0o077:
+                home.chmod(mode & 0o700)
+            _pose_as_repository(home, home.parent / ".git")
+
+
+def _pose_as_repository(home: Path, repository: Path) -> None:
+    # `git clean` spares a folder that is a repository, but git then reads no .gitignore in it.
+    # The empty repository lies beside the rule that hides it, so that neither outlives the other.
+    empty = repository / "wfsm"
+    if not repository.is_dir() or ((empty / "HEAD").exists() and (home / ".git").exists()):
+        return
+    for folder in (repository / "info", empty / "objects", empty / "refs"):
+        folder.mkdir(parents=True, exist_ok=True)
+    with (repository / "info" / "exclude").open("a+b") as exclude:
+        exclude.seek(0)
+        if b"/.wfsm/" not in exclude.read().splitlines():
+            exclude.write(b"\n/.wfsm/\n")
+    write_atomically(empty / "HEAD", b"ref: refs/heads/main\n", durable=False)
+    write_atomically(home / ".git", b"gitdir: ../.git/wfsm\n", durable=False)
 
 
 def acquire(path: Path, *, wait: float = 0.0) -> int | None:

@@ -23,7 +23,8 @@ def wfsm_home(root: str) -> str:
 
 
 def git_root(folder: str) -> str | None:
-    while not os.path.exists(os.path.join(folder, ".git")):
+    # The store poses as a repository, so that `git clean` spares it.
+    while not os.path.exists(os.path.join(folder, ".git")) or os.path.basename(folder) == ".wfsm":
         parent = os.path.dirname(folder)
         if parent == folder:
             return None

@@ -1,0 +1,1 @@
+"""The files that a workflow works on: snapshots, copies, worktrees and landing."""

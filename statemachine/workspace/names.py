@@ -1,0 +1,59 @@
+"""What a file is, going by its name: code, prose, private, or a product of wfsm."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+_NOT_CODE = re.compile(
+    r"\.(?:md|rst|adoc)\Z|(?:^|/)(?:(?:\.coverage|coverage\.(?:xml|out)|lcov\.info)\Z|htmlcov/)",
+    re.IGNORECASE,
+)
+_PRIVATE = re.compile(
+    r"""(?:^|/)(?:
+        \.env(?:rc|[._-][^/]*)? | [^/]*\.(?:env|pem|key|p12|pfx|jks|tfvars) | \.dev\.vars
+        | \.netrc | \.pypirc | \.pgpass | id_(?:rsa|dsa|ecdsa|ed25519)
+        | (?:credentials|secrets?)\.(?:json|ya?ml|toml)
+    )(?<!example)(?<!sample)(?<!template)\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# What workflows write in `NNN_subject`. Spec-kit's `NNN-subject` belongs to the project.
+_REPORT = r"\d{3,6}_[^/]*/.*\.(?:md|diff|log)\Z"
+
+
+class Products:
+    """The files of a checkout that are no part of the project: wfsm's own, and bytecode."""
+
+    def __init__(
+        self,
+        top: Path,
+        *,
+        home: Path,
+        specs: Path | None = None,
+        folder: Path | None = None,
+        plan: Path | None = None,
+    ) -> None:
+        specs = specs or (folder.parent if folder else None)
+        patterns = [r"(?:.*/)?(?:__pycache__|\.wfsm)/"]
+        for path, rest in ((home, "/"), (folder, "/"), (plan, r"\Z"), (specs, f"/{_REPORT}")):
+            if path and top in (real := Path(os.path.realpath(path))).parents:
+                patterns.append(re.escape(str(real.relative_to(top))) + rest)
+        self._pattern = re.compile("|".join(patterns), re.DOTALL)
+
+    def __contains__(self, name: str) -> bool:
+        return self._pattern.match(name) is not None
+
+
+def code_among(names: Sequence[str] | None) -> list[str]:
+    """Leave out prose and coverage reports, whose change is taken not to bear on the tests."""
+    return [name for name in names or () if not _NOT_CODE.search(name)]
+
+
+def is_private(name: str) -> bool:
+    """Tell whether files of this name usually hold secrets, as `.env` does."""
+    return _PRIVATE.search(name) is not None
+
+
+def name_files(names: Sequence[str], most: int = 20) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
