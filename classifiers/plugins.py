@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput, WfsmError
-from classifiers.base.keys import hide_keys
+from classifiers.base.secrets import hide_secrets
 from classifiers.base.text import one_line
 from classifiers.classification import Classification, ClassificationLike, Classifier
 from classifiers.draft import read_classification
@@ -25,8 +25,9 @@ class PluginFailed(WfsmError):
     code = "plugin-failed"
 
     def __init__(self, name: str, what: str) -> None:
+        cause = one_line(hide_secrets(what), 300).removesuffix(".")
         super().__init__(
-            f"The classifier plug-in {name!r} {one_line(hide_keys(what), 300).removesuffix('.')}.",
+            f"The classifier plug-in {name!r} {cause}.",
             "Fix or reinstall it, or choose another mode such as regex-only.",
         )
         self.name = name

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from classifiers.base.errors import BadInput
 from classifiers.base.log import log_event
-from classifiers.base.text import check_request
+from classifiers.base.text import check_request, hide_secrets
 from classifiers.classification import Classification, ClassificationLike, Classifier
 from classifiers.draft import read_classification
 from classifiers.llm.classifier import ModelClassifier, NoAnswer
@@ -55,7 +55,7 @@ def classify_with(
     earlier_request: str = "",
 ) -> Classification:
     """Classify and log. `wait_for_limit` queues for the limit on model calls."""
-    check_request(text)
+    text = hide_secrets(check_request(text))
     model = ModelClassifier(settings, wait_for_limit, earlier_request)
     if classifier is None:
         mode = resolve_mode(settings.mode)
@@ -81,7 +81,7 @@ def accept(
 
     With `fallback`, one that is invalid or unsure is treated as a model's is in `hybrid`.
     """
-    check_request(text)
+    text = hide_secrets(check_request(text))
     mode = resolve_mode(settings.mode)
     started = time.perf_counter()
     try:

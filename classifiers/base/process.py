@@ -12,12 +12,17 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 TIMED_OUT = 124  # As timeout(1) reports it.
+STOPPED = 128 + signal.SIGTERM
+NEEDS_TERMINAL = 128 + signal.SIGTTIN
+NEEDS_TERMINAL_CAUSE = (
+    "asked a question on the terminal, as ssh and sudo do for a password, and nobody can answer"
+)
 
 _GUARD = "trap '' TERM INT HUP; read -r _; kill -TERM 0; sleep 1; kill -KILL 0"
 
@@ -33,13 +38,18 @@ def run_group(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     cancel: threading.Event | None = None,
+    watch: Callable[[], bool] | None = None,
     holding: Sequence[int] = (),
 ) -> int:
-    """Run `argv` and return its exit code: `TIMED_OUT` after `timeout`, 128 + N after signal N.
+    """Run `argv` and return its exit code, which is 128 + N after signal N.
 
-    `stderr` defaults to `stdout`. When time is up or `cancel` is set, the group gets SIGTERM and,
-    at most `grace` seconds later, SIGKILL. It inherits the locks in `holding`, which therefore
-    stay taken for as long as any of it lives. Raises OSError if the program cannot be started.
+    The group is ended early, by SIGTERM and at most `grace` seconds later SIGKILL, with the code
+    - `TIMED_OUT` after `timeout` seconds;
+    - `STOPPED` once `cancel` is set or `watch`, which is called every 10 ms, returns True;
+    - `NEEDS_TERMINAL` if any of it asks on the terminal.
+
+    `stderr` defaults to `stdout`. The group inherits the locks in `holding`, which therefore stay
+    taken for as long as any of it lives. Raises OSError if the program cannot be started.
     """
     with (
         tempfile.TemporaryFile() as source,
@@ -66,7 +76,7 @@ def run_group(
                 process_group=guard.pid,
                 pass_fds=holding,
             )
-            return _wait(child, timeout, cancel or threading.Event())
+            return _wait(child, guard.pid, timeout, cancel or threading.Event(), watch)
         finally:
             _end_group(guard.pid, child, grace)
 
@@ -80,14 +90,32 @@ def missing_program(command: str, cwd: str | Path) -> str | None:
     return program if subprocess.run(lookup, cwd=cwd, capture_output=True).returncode else None
 
 
-def _wait(child: subprocess.Popen[bytes], timeout: float, cancel: threading.Event) -> int:
+def _wait(
+    child: subprocess.Popen[bytes],
+    guard: int,
+    timeout: float,
+    cancel: threading.Event,
+    watch: Callable[[], bool] | None,
+) -> int:
     deadline = time.monotonic() + timeout
     while (code := child.poll()) is None:
         if time.monotonic() >= deadline:
             return TIMED_OUT
-        if cancel.wait(0.01):
-            return 128 + signal.SIGTERM
+        if _stopped_by_terminal(guard):
+            return NEEDS_TERMINAL
+        if (watch is not None and watch()) or cancel.wait(0.01):
+            return STOPPED
     return code if code >= 0 else 128 - code
+
+
+def _stopped_by_terminal(guard: int) -> bool:
+    # When a process in the background uses the terminal, the kernel stops its whole group. So the
+    # guard, which is our own child, shows what any grandchild did.
+    try:
+        _, status = os.waitpid(guard, os.WNOHANG | os.WUNTRACED)
+    except ChildProcessError:
+        return False
+    return os.WIFSTOPPED(status) and os.WSTOPSIG(status) in (signal.SIGTTIN, signal.SIGTTOU)
 
 
 def _end_group(group: int, child: subprocess.Popen[bytes] | None, grace: float) -> None:
@@ -95,6 +123,7 @@ def _end_group(group: int, child: subprocess.Popen[bytes] | None, grace: float) 
         if child is not None and child.poll() is None:
             with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
                 os.killpg(group, signal.SIGTERM)
+                os.killpg(group, signal.SIGCONT)  # A stopped process cannot act on SIGTERM.
                 child.wait(grace)
     finally:
         with suppress(ProcessLookupError, PermissionError):

@@ -6,10 +6,18 @@ import re
 from pathlib import Path
 
 from classifiers.base.errors import BadInput
+from classifiers.base.secrets import hide_secrets as hide_secrets
 
 MAX_REQUEST_BYTES = 100_000
 MAX_FILE_BYTES = 5_000_000
 MAX_NESTING = 100
+
+# The escape sequences of ECMA-48.
+_ESCAPE = r"""(?x)
+    (?:\x1b\[|\x9b) [0-?]*+ [ -/]*+ [@-~]                 # Colours and cursor moves
+  | \x1b[\]PX^_] [^\x07\x1b\x9c\n]*+ (?:[\x07\x9c]|\x1b\\)  # Titles, links and images
+  | \x1b [ -/]*+ [0-~]                                    # Character sets and the like
+"""
 
 
 def encoding_of(start: bytes) -> str:
@@ -72,10 +80,11 @@ def parse_json(text: str) -> object:
 
 
 def check_request(text: str) -> str:
-    """Return `text` unchanged if it can be a request."""
+    """Return `text` without terminal escape sequences, if it can be a request."""
     if not isinstance(text, str):
         raise BadInput(f"A request is text, not {type(text).__name__}.", "Pass a string.")
-    if not text.replace("\ufeff", "").strip():
+    request = strip_escapes(text)
+    if not request.replace("\ufeff", "").strip():
         raise BadInput(
             "The request is empty.",
             'Say what you want, for example "add rate limiting".',
@@ -89,30 +98,35 @@ def check_request(text: str) -> str:
         raise _too_large("The request", MAX_REQUEST_BYTES)
     if "\0" in text:
         raise BadInput("The request holds a NUL byte.", "Pass text, not a binary file.")
-    return text
+    return request
 
 
 def one_line(text: str, width: int = 100) -> str:
     """Shorten `text` to one line that is safe to print on a terminal."""
-    line = printable(" ".join(text.split(maxsplit=width)))
+    line = printable(" ".join(strip_escapes(text).split(maxsplit=width)))
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
 def printable(text: str) -> str:
-    """Replace the control characters by which text could take over a terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+    """Drop escape sequences and mark other control characters, which could take over a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", strip_escapes(text))
+
+
+def strip_escapes(text: str) -> str:
+    """Drop whole terminal escape sequences, and leave all else."""
+    return re.sub(_ESCAPE, "", text) if "\x1b" in text or "\x9b" in text else text
 
 
 def slugify(text: str, *, limit: int = 50, separator: str = "_") -> str:
     """Reduce `text` to lower-case ASCII words, cut between words. The result may be empty.
 
-    Slugs name folders and branches, which get committed, so a pasted key is left out.
+    Slugs name folders and branches, which get committed, so a pasted secret is left out.
     """
     import unicodedata
 
-    from classifiers.base.keys import hide_keys
-
-    letters = unicodedata.normalize("NFKD", hide_keys(text[: limit * 20])).casefold()
+    letters = unicodedata.normalize(
+        "NFKD", hide_secrets(strip_escapes(text))[: limit * 20]
+    ).casefold()
     words = re.findall(r"[a-z0-9]+", re.sub("[\u0300-\u036f']", "", letters))
     slug = separator.join(words)
     if len(slug) <= limit:

@@ -4,7 +4,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 
 from classifiers.base.bounds import Share
-from classifiers.base.text import check_request
+from classifiers.base.text import check_request, hide_secrets
 from classifiers.judgments.branch.cues import BranchType
 from classifiers.judgments.branch.rules import name_words, type_by_rules
 from classifiers.judgments.judge import Judgment, Ruling, judge, one_of
@@ -44,7 +44,8 @@ def classify_branch_type(
     With `wait_for_limit`, as a batch wants, a full rate limit delays the model's answer instead of
     leaving it to the rules.
     """
-    kind, confidence = type_by_rules(check_request(prompt))
+    prompt = hide_secrets(check_request(prompt))
+    kind, confidence = type_by_rules(prompt)
     return judge(
         _JUDGMENT,
         {"text": prompt},
