@@ -19,7 +19,7 @@ def wfsm_home(root: str) -> str:
     """Return `WFSM_HOME`, else `.wfsm` in the checkout that all worktrees share."""
     if named := os.environ.get("WFSM_HOME"):
         return os.path.realpath(os.path.expanduser(named))
-    return os.path.join(_main_checkout(root), ".wfsm")
+    return os.path.join(main_checkout(root), ".wfsm")
 
 
 def git_root(folder: str) -> str | None:
@@ -32,7 +32,7 @@ def git_root(folder: str) -> str | None:
     return folder
 
 
-def _main_checkout(root: str) -> str:
+def main_checkout(root: str) -> str:
     # In a linked worktree, .git is a file that names a folder, whose `commondir` names the
     # repository. A submodule has the file but no `commondir`.
     try:

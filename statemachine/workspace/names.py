@@ -9,13 +9,15 @@ _NOT_CODE = re.compile(
     r"\.(?:md|rst|adoc)\Z|(?:^|/)(?:(?:\.coverage|coverage\.(?:xml|out)|lcov\.info)\Z|htmlcov/)",
     re.IGNORECASE,
 )
-_PRIVATE = re.compile(
-    r"""(?:^|/)(?:
-        \.env(?:rc|[._-][^/]*)? | [^/]*\.(?:env|pem|key|p12|pfx|jks|tfvars) | \.dev\.vars
-        | \.netrc | \.pypirc | \.pgpass | id_(?:rsa|dsa|ecdsa|ed25519)
-        | (?:credentials|secrets?)\.(?:json|ya?ml|toml)
-    )(?<!example)(?<!sample)(?<!template)\Z""",
-    re.IGNORECASE | re.VERBOSE,
+_ENV_FILE = re.compile(
+    r"(?:^|/)(?:\.env(?:rc|[._-][^/]*)?|[^/]*\.env|\.dev\.vars)"
+    r"(?<!example)(?<!sample)(?<!template)\Z",
+    re.IGNORECASE,
+)
+_KEY_FILE = re.compile(
+    r"(?:^|/)(?:[^/]*\.(?:pem|key|p12|pfx|jks|tfvars)|\.(?:netrc|pypirc|pgpass)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)|(?:credentials|secrets?)\.(?:json|ya?ml|toml))\Z",
+    re.IGNORECASE,
 )
 # What workflows write in `NNN_subject`. Spec-kit's `NNN-subject` belongs to the project.
 _REPORT = r"\d{3,6}_[^/]*/.*\.(?:md|diff|log)\Z"
@@ -49,9 +51,13 @@ def code_among(names: Sequence[str] | None) -> list[str]:
     return [name for name in names or () if not _NOT_CODE.search(name)]
 
 
+def is_env_file(name: str) -> bool:
+    return _ENV_FILE.search(name) is not None
+
+
 def is_private(name: str) -> bool:
     """Tell whether files of this name usually hold secrets, as `.env` does."""
-    return _PRIVATE.search(name) is not None
+    return is_env_file(name) or _KEY_FILE.search(name) is not None
 
 
 def name_files(names: Sequence[str], most: int = 20) -> str:

@@ -81,9 +81,13 @@ class Snapshots:
         return [name for name, status in shown.items() if with_new or status != "A"]
 
     @_or_unknown
-    def patch(self, before: str | None, after: str | None = None) -> bytes | None:
+    def patch(
+        self, before: str | None, after: str | None = None, *, only: Iterable[str] | None = None
+    ) -> bytes | None:
         """Show what `changed` lists, up to a limit, and without the content of private files."""
         if before is None or (after := after or self.take()) is None:
+            return None
+        if only is not None and (after := self.mix(before, after, only)) is None:
             return None
         shown, hidden = self._differences(before, after)
         return make_patch(self.objects.git, before, after, [*hidden, *filter(is_private, shown)])
@@ -127,7 +131,7 @@ class Snapshots:
         fields = self.objects.git.fields("diff-tree", *options, before, after, "--")
         rows = dict(zip(fields[1::2], map(str.split, fields[::2]), strict=True))
         gone = {name: row[2] for name, row in rows.items() if row[4] == "D"}
-        # The snapshots of version 1.0 hold products.
+        # A snapshot in a checkpoint of format 1 holds products.
         hidden = {name for name in rows if name in self.products} | self._merely_ignored(gone)
         return {name: row[4] for name, row in rows.items() if name not in hidden}, sorted(hidden)
 
