@@ -2,23 +2,18 @@
 
 import dataclasses
 import functools
-import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+import tomli
 from pydantic import TypeAdapter, ValidationError
 
 from classifiers.base.errors import BadInput, unknown
-from classifiers.base.text import MAX_NESTING, one_line, read_text
+from classifiers.base.text import one_line, read_text
 
 CONFIG_NAME = "wfsm.toml"
 MAX_CONFIG_BYTES = 100_000
-
-# tomllib needs memory by the square of the number of parts in a dotted key.
-_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
-_DEEP_KEY = re.compile(rf"(?m)^[ \t\[]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}")
 
 _Record = TypeVar("_Record")
 
@@ -30,13 +25,10 @@ def read_config(root: Path) -> dict[str, Any]:
         return {}
     text = read_text(path, limit=MAX_CONFIG_BYTES)
     try:
-        if _DEEP_KEY.search(text):
-            raise RecursionError
-        document = tomllib.loads(text)
+        document = tomli.loads(text)  # Unlike tomllib, it limits the depth of keys and lists.
         repr(document)  # A number too long to print would otherwise fail in a later message.
     except (ValueError, RecursionError) as error:
-        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise bad_setting(f"{path} is not valid TOML: {cause}.") from None
+        raise bad_setting(f"{path} is not valid TOML: {error}.") from None
     return document
 
 

@@ -20,6 +20,16 @@ class WfsmError(Exception):
         if code is not None:
             self.code = code
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Pickle's default calls __init__ with `args`, and each subclass takes other arguments.
+        return _blank_error, (type(self), self.args), vars(self)
+
+
+def _blank_error(kind: type[WfsmError], args: tuple[object, ...]) -> WfsmError:
+    error = kind.__new__(kind)
+    error.args = args
+    return error
+
 
 class BadInput(WfsmError, ValueError):
     """The caller must change an argument, a file or a setting."""

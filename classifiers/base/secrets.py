@@ -25,7 +25,7 @@ _TOKENS = (
 )
 # A token starts a word, as the "sk-ant-" of "task-ant-colony" does not.
 _TOKEN = "|".join(rf"{prefix}(?<![A-Za-z]{prefix})(?:{rest})" for prefix, rest in _TOKENS)
-_URL_PASSWORD = r"(://[^\s:/]*+:)[^\s/]+(?=@)"
+_URL_PASSWORD = r'(://[^\s:/"]*+:)[^\s/"]+(?=@)'
 
 
 def hide_secrets(text: str) -> str:

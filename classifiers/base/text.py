@@ -1,7 +1,5 @@
 """Turning what people type and save into text, within stated limits."""
 
-import codecs
-import json
 import re
 from pathlib import Path
 
@@ -10,7 +8,7 @@ from classifiers.base.secrets import hide_secrets as hide_secrets
 
 MAX_REQUEST_BYTES = 100_000
 MAX_FILE_BYTES = 5_000_000
-MAX_NESTING = 100
+MAX_NESTING = 200  # The limit of the parser behind `parse_json`.
 
 # The escape sequences of ECMA-48.
 _ESCAPE = r"""(?x)
@@ -20,23 +18,23 @@ _ESCAPE = r"""(?x)
 """
 
 
-def encoding_of(start: bytes) -> str:
-    """Name a file's codec from its first bytes. Windows shells save UTF-16, with a mark."""
-    marks = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return "utf-16" if start.startswith(marks) else "utf-8-sig"
-
-
 def decode(data: bytes, name: str, *, limit: int = MAX_FILE_BYTES, lenient: bool = False) -> str:
     """Return `data` as text with `\\n` line ends. `lenient` replaces what is not UTF-8."""
     if len(data) > limit:
         raise _too_large(name, limit)
+    return decode_verbatim(data, name, lenient=lenient).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_verbatim(data: bytes, name: str, *, lenient: bool = False) -> str:
+    """Read UTF-8, or the encoding that a byte-order mark names, and leave the line ends alone."""
+    import webencodings
+
     try:
-        text = data.decode(encoding_of(data), "replace" if lenient else "strict")
+        return webencodings.decode(data, "utf-8", "replace" if lenient else "strict")[0]
     except UnicodeDecodeError as error:
         raise BadInput(
             f"{name} is not UTF-8 text (at byte {error.start}).", "Save it as UTF-8."
         ) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -62,21 +60,9 @@ def unreadable(path: Path, error: OSError) -> BadInput:
 
 def parse_json(text: str) -> object:
     """Parse JSON that others wrote. Any fault, too deep a nesting included, is a ValueError."""
-    try:
-        value: object = json.loads(text)
-    except RecursionError:
-        raise ValueError(f"nested more than {MAX_NESTING} levels deep") from None
-    level = [value]
-    for _ in range(MAX_NESTING + 1):
-        level = [
-            child
-            for item in level
-            if isinstance(item, dict | list)
-            for child in (item.values() if isinstance(item, dict) else item)
-        ]
-        if not level:
-            return value
-    raise ValueError(f"nested more than {MAX_NESTING} levels deep")
+    from pydantic_core import from_json
+
+    return from_json(text.encode(errors="replace"))
 
 
 def check_request(text: str) -> str:

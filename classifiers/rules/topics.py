@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from classifiers.base.text import one_line, slugify
+from classifiers.base.text import hide_secrets, one_line, slugify
 from classifiers.classification import MAX_TOPICS, Topic
 from classifiers.rules.clauses import ASKING, Clause, Mood
 from classifiers.rules.steps import Reading, Step, read_request
@@ -43,6 +43,7 @@ class _Subject(NamedTuple):
 
 def topics_for(text: str) -> tuple[Topic, ...]:
     """Return the one to four subjects of a request."""
+    text = hide_secrets(text)
     return topics_in(text, read_request(text))
 
 

@@ -49,6 +49,6 @@ def _answer(event: "Event") -> "Reply | None":
         due = places.is_unfinished(home, workflow_id)
     if not due:
         return None
-    from commands.claude import enforcing
+    from commands.claude import guards
 
-    return enforcing.answer(event, home, session, cwd)
+    return guards.answer(event, home, session, cwd)

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from classifiers.llm.definitions import INSTRUCTIONS
-from commands.claude.enforcing import EDITING_TOOLS
+from commands.claude.guards import EDITING_TOOLS
 from commands.claude.handover import CLASSIFIER, STARTERS
 
 MARKETPLACE = "wfsm-local"

@@ -7,10 +7,12 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from classifiers.base.errors import BadInput, WfsmError, warn
+from classifiers.llm.backends import searched_once
 from classifiers.modes import BUILT_IN, resolve_mode
 from classifiers.settings import ClassifierSettings, load_classifier_settings
-from commands.cli.batch import map_in_order, read_rows, workers_for
+from commands.cli.batch import map_in_order, workers_for
 from commands.cli.command import Command, Result
+from commands.cli.rows import read_rows
 from commands.insight.examples import ROW_HINT, Example, read_example
 from commands.insight.score_report import report_evaluation
 from commands.insight.scoring import Trial, evaluate
@@ -39,7 +41,7 @@ def _configure(parser: ArgumentParser) -> None:
 
 def _run(arguments: Namespace) -> Result:
     check_config()
-    settings = load_classifier_settings()
+    settings = searched_once(load_classifier_settings())
     if arguments.no_cache:
         settings = replace(settings, home=None)
     modes = dict.fromkeys(map(resolve_mode, arguments.mode or [settings.mode]))
@@ -66,19 +68,19 @@ def _read_examples(name: str) -> list[Example]:
             if len(faults) > _NAMED_LINES:
                 break
     if faults:
-        raise _bad_rows(where, faults)
+        raise _bad_rows(where, row.unit, faults)
     if not examples:
         raise BadInput(f"There are no rows in {where}.", ROW_HINT)
     return examples
 
 
-def _bad_rows(where: str, faults: dict[int, BadInput]) -> BadInput:
+def _bad_rows(where: str, unit: str, faults: dict[int, BadInput]) -> BadInput:
     (line, first), *others = faults.items()
     named = ", ".join(str(number) for number, _ in others[: _NAMED_LINES - 1])
     more = " and more" if len(faults) > _NAMED_LINES else ""
-    also = f" Other bad lines: {named}{more}." if others else ""
+    also = f" Other bad {unit}s: {named}{more}." if others else ""
     hint = ROW_HINT if first.code == "bad-row" else first.hint
-    return BadInput(f"In {where}, line {line}: {first.message}{also}", hint, code="bad-row")
+    return BadInput(f"In {where}, {unit} {line}: {first.message}{also}", hint, code="bad-row")
 
 
 def _try_all(examples: Sequence[Example], settings: ClassifierSettings) -> list[Trial]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from classifiers.base.errors import BadInput
-from classifiers.base.text import MAX_REQUEST_BYTES, decode, encoding_of, read_bytes
+from classifiers.base.text import MAX_REQUEST_BYTES, decode_verbatim, read_bytes
 from commands.cli.command import read_file, read_request
 from statemachine.record import Record, Settings
 from statemachine.settings import load_settings
@@ -75,6 +75,4 @@ def draft_in(args: Namespace, settings: Settings, *, traceless: bool = False) ->
 
 def _exact_text(path: Path) -> str:
     """Read a request with its line ends as they are."""
-    data = read_bytes(path, limit=MAX_REQUEST_BYTES)
-    decode(data, str(path))  # For its message, if this is not text.
-    return data.decode(encoding_of(data))
+    return decode_verbatim(read_bytes(path, limit=MAX_REQUEST_BYTES), str(path))

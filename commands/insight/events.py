@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
-from pydantic import ValidationError
+from pydantic import AfterValidator, ValidationError
 
 from classifiers.base.bounds import Amount, Share
 from classifiers.base.config import validate
+from classifiers.base.text import hide_secrets
 from classifiers.scope import Scope
+
+# A log written by an earlier version may hold secrets that it did not know to hide.
+_Request = Annotated[str, AfterValidator(hide_secrets)]
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Answered:
 
 @dataclass(frozen=True)
 class Classified(Answered):
-    text: str = ""
+    text: _Request = ""
     workflow_type: str | None = None
     confidence: Share | None = None
     model_type: str | None = None
@@ -47,7 +52,7 @@ class Judged(Answered):
 
 @dataclass(frozen=True)
 class Corrected:
-    text: str
+    text: _Request
     was: Scope
     label: Scope
     workflow_id: str | None = None

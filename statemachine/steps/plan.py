@@ -6,7 +6,7 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput
 from classifiers.base.files import write_atomically
-from classifiers.base.text import decode, encoding_of, one_line, read_bytes, read_text
+from classifiers.base.text import decode, one_line, read_bytes, read_text
 from statemachine.steps.markdown import Line, prose_lines
 
 MAX_PLAN_BYTES = 1_000_000
@@ -93,10 +93,12 @@ def order_phases(phases: list[Phase], name: str) -> list[Phase]:
 
 def mark_phases(path: Path, numbers: list[str], *, done: bool) -> None:
     """Set the status in these phases' headings, and leave every other byte as it is."""
+    import webencodings
+
     data = read_bytes(path, limit=MAX_PLAN_BYTES)
     phases = find_phases(decode(data, str(path), lenient=True))
-    codec = "utf-16" if encoding_of(data) == "utf-16" else "utf-8"
-    errors = "replace" if codec == "utf-16" else "surrogateescape"
+    codec = webencodings.decode(data, "utf-8")[1].name
+    errors = "surrogateescape" if codec == "utf-8" else "replace"
     pieces = re.split(r"(\r\n|\r|\n)", data.decode(codec, errors))
     for phase in phases:
         if phase.number in numbers and phase.done != done:

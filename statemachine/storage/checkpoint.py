@@ -20,7 +20,6 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from classifiers.base import text
 from classifiers.base.errors import BadInput
 from statemachine.errors import DamagedCheckpoint
 from statemachine.record import Record
@@ -84,7 +83,7 @@ def encode(record: Record) -> bytes:
 def decode(data: bytes, path: Path) -> Record:
     """Read a checkpoint in our format. `path` is for messages."""
     untouched = _sealed(data[:-_SEAL_SIZE]) == data
-    document = _parse(data, path, untouched)
+    document = _parse(data, path)
     _check_version(document.get("format_version"), path)
     fields = _gather(document, path)
     record: Record = _reviver(Record)(fields) if untouched else _validate(fields, path)
@@ -96,8 +95,8 @@ def decode(data: bytes, path: Path) -> Record:
 def is_ours(content: str) -> bool:
     """Tell our format, of any version, from the bash original's formats."""
     try:
-        document = text.parse_json(content)
-    except ValueError:
+        document = json.loads(content)
+    except (ValueError, RecursionError):
         return False
     return isinstance(document, dict) and "format_version" in document
 
@@ -111,12 +110,9 @@ def _sealed(body: bytes) -> bytes:
     return body + _SEAL % binascii.crc32(body)
 
 
-def _parse(data: bytes, path: Path, untouched: bool) -> dict[str, Any]:
+def _parse(data: bytes, path: Path) -> dict[str, Any]:
     try:
-        if untouched:
-            document = json.loads(data)
-        else:
-            document = text.parse_json(data.decode(text.encoding_of(data)))
+        document = json.loads(data)
     except (ValueError, RecursionError) as error:
         cause = f"it is not valid JSON ({error})" if data.strip() else "it is empty"
         raise DamagedCheckpoint(path, cause) from None

@@ -15,8 +15,8 @@ from classifiers.base.log import MAX_LOG_BYTES
 from classifiers.base.text import MAX_FILE_BYTES, MAX_NESTING, MAX_REQUEST_BYTES
 from classifiers.draft import MAX_FIELD_CHARACTERS, MAX_LIST_ITEMS, MAX_TEXT_CHARACTERS
 from classifiers.judgments.review import MAX_REVIEW_BYTES, MAX_REVIEW_LINES
-from commands.cli.batch import MAX_LINE_CHARACTERS
 from commands.cli.evaluate import MAX_ROWS
+from commands.cli.rows import MAX_LINE_CHARACTERS
 from statemachine import MissingEvidence, sm_init
 from statemachine.steps.plan import MAX_PHASES, MAX_PLAN_BYTES
 from statemachine.storage.checkpoint import MAX_CHECKPOINT_BYTES
@@ -94,7 +94,7 @@ LIMITS = {
         CLASSIFICATION,
         MAX_NESTING,
         lambda n: TYPED % f'"extra": {nested(n - 1)}',
-        "100 levels",
+        "recursion limit",
     ),
     "plan": (PLAN, MAX_PLAN_BYTES, lambda n: fill(n, "- [ ] a task\n", PHASE), "1 MB"),
     "phases": (PLAN, MAX_PHASES, phases, "200 phases"),
@@ -115,7 +115,7 @@ LIMITS = {
         IMPORT,
         MAX_NESTING,
         lambda n: OLD_CHECKPOINT % nested(n - 1),
-        "100 levels",
+        "recursion limit",
     ),
 }
 
@@ -185,9 +185,9 @@ def test_an_endless_file_is_refused(capped, arguments):
     [
         (lambda: fill(MAX_CONFIG_BYTES, "# A remark.\n"), ""),
         (lambda: fill(MAX_CONFIG_BYTES + 1, "# A remark.\n"), "100 kB"),
-        (lambda: f"yes = {nested(45_000)}", "nested too deeply"),
-        (lambda: "a." * 45_000 + "a = 1", "nested too deeply"),
-        (lambda: f"[{'a.' * 45_000}a]", "nested too deeply"),
+        (lambda: f"yes = {nested(45_000)}", "400 levels"),
+        (lambda: "a." * 45_000 + "a = 1", "1000 parts"),
+        (lambda: f"[{'a.' * 45_000}a]", "1000 parts"),
     ],
     ids=["at the limit", "past it", "lists", "dotted key", "dotted table"],
 )
@@ -211,7 +211,7 @@ def test_a_batch_refuses_a_row_past_the_limits_and_answers_the_others(capped):
 
     too_long, too_deep, longest = map(json.loads, outcome.out.splitlines())
     assert "1,000,000 characters" in too_long["error"]["message"]
-    assert "100 levels" in too_deep["error"]["message"]
+    assert "recursion depth" in too_deep["error"]["message"]
     assert longest["workflow_type"] == "full-implementation"
 
 

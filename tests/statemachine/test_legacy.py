@@ -53,7 +53,7 @@ def test_every_file_of_the_original_is_read(name):
         ("not json", "neither JSON nor"),
         ("{}", "no current state"),
         ("[]", "not a JSON object"),
-        ("[" * 100_000, "nested more than"),
+        ("[" * 100_000, "recursion limit"),
         ('{"state_machine": {}}', "no current state"),
         ('{"state_machine": 3}', "state_machine is not a JSON object"),
         ('{"current_state": "bogus"}', "'bogus' is not a state"),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from classifiers.base.errors import BadInput
-from classifiers.base.text import encoding_of, unreadable
+from classifiers.base.text import unreadable
 
 HEAD_BYTES = 8_000
 TAIL_BYTES = 120_000
@@ -52,8 +52,9 @@ def shorten(text: str, length: int) -> str:
 
 
 def _decode(head: bytes, tail: bytes, size: int) -> str:
-    encoding = encoding_of(head)
+    import webencodings
+
     if size == len(head) + len(tail):
-        return (head + tail).decode(encoding, "replace")
-    mark = head[:2] if encoding == "utf-16" else b""
-    return head.decode(encoding, "replace") + GAP + (mark + tail).decode(encoding, "replace")
+        return webencodings.decode(head + tail, "utf-8")[0]
+    start, encoding = webencodings.decode(head, "utf-8")
+    return start + GAP + webencodings.decode(tail, encoding)[0]

@@ -17,9 +17,9 @@ def test_another_encoding_is_named_and_not_guessed():
         decode("café".encode("cp1252"), "the file")
 
 
-@pytest.mark.parametrize("depth", [102, 100_000])
+@pytest.mark.parametrize("depth", [202, 100_000])
 def test_deep_json_is_a_value_error(depth):
-    with pytest.raises(ValueError, match="100 levels"):
+    with pytest.raises(ValueError, match="recursion limit"):
         parse_json("[" * depth + "]" * depth)
 
 

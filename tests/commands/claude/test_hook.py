@@ -189,7 +189,7 @@ def test_a_hook_at_work_imports_no_heavy_library(start):
 
     imported = imports_of(EVENTS["stop"]) | imports_of(EVENTS["command"] | typed)
 
-    assert {"commands.claude.enforcing", "commands.claude.handover"} <= imported
+    assert {"commands.claude.guards", "commands.claude.handover"} <= imported
     assert not imported & {"pydantic", "structlog", "anthropic"}
 
 

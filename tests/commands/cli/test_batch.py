@@ -1,4 +1,5 @@
 import itertools
+import json
 import threading
 
 import pytest
@@ -7,7 +8,8 @@ from hypothesis import strategies as st
 
 from classifiers import BadInput
 from classifiers.settings import ClassifierSettings
-from commands.cli.batch import MAX_LINE_CHARACTERS, map_in_order, read_rows, workers_for
+from commands.cli.batch import map_in_order, workers_for
+from commands.cli.rows import MAX_LINE_CHARACTERS, read_rows
 
 CLEAN = '{"id": 7, "text": "café"}\n[bug] login fails\n'
 
@@ -52,7 +54,7 @@ BAD_ROWS = {
     "text-is-a-number": (b'{"text": 5}', "not int"),
     "empty": (b'{"text": " "}', "empty"),
     "latin-1": (b"caf\xe9", "not UTF-8"),
-    "deep": (b"[" * 100_000, "100 levels"),
+    "deep": (b"[" * 100_000, "recursion depth"),
     "long-request": (b"x" * 100_001, "100 kB"),
     "long-line": (b"x" * (3 * MAX_LINE_CHARACTERS), "1,000,000 characters"),
 }
@@ -104,3 +106,52 @@ def test_threads_are_used_only_to_wait_for_a_model(monkeypatch):
 
     assert workers_for(ClassifierSettings(mode="hybrid")) == 8
     assert workers_for(ClassifierSettings(mode="REGEX_ONLY")) == 1
+
+
+ARRAY = [{"id": 7, "Text": "café"}, "[bug] login fails"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        json.dumps(ARRAY).encode(),
+        json.dumps(ARRAY, indent=2).replace("\n", "\r\n").encode("utf-16"),
+        json.dumps(ARRAY).replace("}, ", "},\n").encode("utf-8-sig"),
+        f"\n```json\n{json.dumps(ARRAY, indent=0)}\n```\n".encode(),
+    ],
+    ids=["one line", "indented", "an item a line", "fence"],
+)
+def test_a_json_array_is_read_as_its_items(project, data):
+    assert requests_in(data, project) == ["café", "[bug] login fails"]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b'[\n\n{"text": "a"}\n{"text": "b"}\n]', "not valid: .* line 4"),
+        (b"[\n" + b'"%s",\n' % (b"x" * 90_000) * 60 + b'"a"]', "too long"),
+    ],
+    ids=["no comma", "too long"],
+)
+def test_a_bad_array_gets_one_message(project, data, cause):
+    with pytest.raises(BadInput, match=f"rows .*JSON array.*{cause}"):
+        requests_in(data, project)
+
+
+def test_a_list_on_the_first_of_several_lines_is_one_bad_row(project):
+    bad, good = requests_in(b'["text", "label"]\nadd a page\n', project)
+
+    assert "not an object" in bad.message
+    assert good == "add a page"
+
+
+@pytest.mark.parametrize("command", ["classify --batch", "judge branch --batch", "eval"])
+def test_path_is_searched_once_for_a_whole_file(wfsm, project, monkeypatch, command):
+    searches = []
+    monkeypatch.setattr("shutil.which", searches.append)
+    rows = [{"text": f"add page {n}", "label": "full-implementation"} for n in range(5)]
+    (project / "rows").write_text(json.dumps(rows))
+
+    outcome = wfsm(*command.split(), "rows")
+
+    assert (outcome.code, searches) == (0, ["claude"])
