@@ -11,7 +11,7 @@ from typing import Any
 
 from classifiers import BadInput, WfsmError, analyze_failure, classify_branch_type, parse_review
 from classifiers.settings import ClassifierSettings
-from commands.cli.batch import read_rows
+from commands.cli.rows import read_rows
 from commands.insight.examples import read_example
 from commands.insight.measures import Ratio
 from commands.insight.scoring import score

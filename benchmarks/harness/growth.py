@@ -9,7 +9,7 @@ from pathlib import Path
 
 from classifiers.base.text import MAX_REQUEST_BYTES
 from classifiers.rules import classify_by_rules
-from commands.cli.batch import read_rows
+from commands.cli.rows import read_rows
 from harness.project import Project
 from harness.results import MEGABYTE, Results, Setup, Target
 from harness.timing import Job, Sample, expect, interleave

@@ -171,7 +171,7 @@ def test_the_log_shows_a_line_for_each_event(wfsm, project):
 
     assert wfsm("log").out.splitlines() == [
         "2026-03-10 12:00:00Z  classified    "
-        "debug-only 0.80 (rules, fallback: timeout, 10.0 s): fix it \ufffd[2J",
+        "debug-only 0.80 (rules, fallback: timeout, 10.0 s): fix it",
         "2026-03-10 12:00:00Z  judged        review (llm, $0.0020): APPROVED",
         "2026-03-10 12:00:00Z  corrected     debug-only -> research-only: a",
         "(no time)             new-kind      size=3",

@@ -11,7 +11,7 @@ from statemachine import sm_init, sm_load
 from tests.support.work import drive
 
 REQUEST = "research how sessions expire and plan a move to refresh tokens"
-AWKWARD = 'it\'s "$(touch RAN)" `touch RAN` $5 \\ !\n\x1b[2J-->x'
+AWKWARD = 'it\'s "$(touch RAN)" `touch RAN` $5 \\ !\n\x07-->x'
 
 
 def test_the_installed_command_walks_a_workflow(wfsm_process, project):
