@@ -1,0 +1,109 @@
+"""Taking a baseline before the work, and proving the work against it. Both block."""
+
+from pathlib import Path
+
+from statemachine.proof.bench import Bench
+from statemachine.proof.change import Change
+from statemachine.proof.evidence import Evidence
+from statemachine.proof.run import Run
+from statemachine.proof.terms import Claim, Finding, Ground, Report
+from statemachine.proof.tests_pass import NO_COMMAND, check_tests, rerun_flaky
+from statemachine.proof.user_checks import check_command, results_file
+from statemachine.proof.words import list_tests
+from statemachine.record import Baseline, TestStatus
+from statemachine.suites import Ending
+from statemachine.workspace.names import code_among, name_files
+
+
+def take_baseline(ground: Ground) -> Baseline:
+    """Record how the files, the tests and the checks stand before any edit."""
+    bench, settings = Bench(ground), ground.settings
+    baseline = Baseline(bench.snapshots.take())
+    if not settings.baseline_tests or not (bench.command or settings.checks):
+        return baseline
+    baseline.results = f"{ground.name}.results.json"
+    Path(ground.logs).mkdir(parents=True, exist_ok=True)
+    for name in settings.checks:
+        run = Bench(ground, name).run(baseline.tree)
+        run.save(results_file(ground, baseline.results, name))
+        baseline.failing += [] if run.succeeded else [name]
+    if bench.command:
+        run = bench.run(baseline.tree)
+        for _ in range(settings.test_retries):
+            run = bench.run(baseline.tree, again=True) if run.got_going and _is_red(run) else run
+        run.save(Path(ground.logs, baseline.results))
+        baseline.tests = _status(run)
+        if _is_red(run):
+            baseline.report = f"{run.ending}.\n{list_tests(run.failures) or run.tail}"
+    baseline.tree = bench.snapshots.take()  # What the commands wrote is no part of the work.
+    return baseline
+
+
+def prove(ground: Ground, claim: Claim) -> Report:
+    """Prove the working tree. A pass is repeated once if other code changed while it ran."""
+    bench = Bench(ground)
+    report, edited = _prove_once(ground, claim, bench, again=False)
+    if edited and not any(finding.remedy for finding in report.findings):
+        report, _ = _prove_once(ground, claim, bench, again=True)
+    return report
+
+
+def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> tuple[Report, bool]:
+    """Also tell whether code changed meanwhile that the commands are not known to write."""
+    snapshots = bench.snapshots
+    tree = snapshots.take()
+    checks = [check_command(ground, claim, name, tree) for name in ground.settings.checks]
+    tree = snapshots.take() if checks else tree  # A formatter may have rewritten files.
+    if not bench.command:
+        return Report(tree, "not-run", [NO_COMMAND, *checks]), False
+    after = bench.run(tree, again=again)
+    before = _before(ground, claim, bench)
+    change = _change(claim, bench, tree, before, after)
+    evidence, notices = rerun_flaky(Evidence(ground, claim, bench, before, after, change), tree)
+    findings: list[Finding] = [check_tests(evidence)]
+    final = snapshots.take()
+    if written := code_among(snapshots.changed(tree, final)):
+        notices.append(
+            f"Files changed while the tests ran: {name_files(written)}. "
+            "If the tests write them, have git ignore them."
+        )
+    edited = set(code_among(snapshots.changed(tree, final, with_new=False)))
+    report = Report(final, _status(evidence.after), findings + checks, notices)
+    return report, bool(edited.difference(before.rewritten if before else ()))
+
+
+def _before(ground: Ground, claim: Claim, bench: Bench) -> Run | None:
+    """Return the baseline's run, or make up for it in a copy."""
+    if (baseline := claim.baseline) is None:
+        return None
+    stored = Run.load(Path(ground.logs, baseline.results)) if baseline.results else None
+    if stored and stored.command == bench.command:
+        return stored
+    return bench.run_copy(baseline.tree)
+
+
+def _change(
+    claim: Claim, bench: Bench, tree: str | None, before: Run | None, after: Run
+) -> Change | None:
+    start = claim.baseline and claim.baseline.tree
+    if not (start and tree) or (names := bench.snapshots.changed(start, tree)) is None:
+        return None
+    generated = set(before.rewritten if before else ()) & set(after.rewritten)
+    return Change(
+        bench.snapshots,
+        start,
+        tree,
+        [name for name in names if name not in generated],
+        command=bench.command,
+        with_cases={case.file for run in (before, after) if run for case in run.cases},
+    )
+
+
+def _is_red(run: Run) -> bool:
+    return _status(run) == "failed"
+
+
+def _status(run: Run) -> TestStatus:
+    if run.result.ending is Ending.NO_TESTS:
+        return "not-run"
+    return "passed" if run.succeeded and run.result.ending is Ending.RAN else "failed"

@@ -1,0 +1,106 @@
+"""What a request says about tests: which it wants mended, changed or dropped."""
+
+import re
+from collections.abc import Iterable
+
+from classifiers.judgments.branch.cues import BranchType
+from classifiers.judgments.branch.rules import type_by_rules
+from classifiers.judgments.patterns import phrases, plain
+
+_TESTS = r"(?:tests?|specs?|suite|snapshots?|golden files?|assertions?|ci)"
+_A_TEST = phrases(_TESTS, r"test\w+", r"\w+_test")
+_ONE_TEST = re.compile(r"\b(?:test_\w|Test[A-Z])")
+_MEND_ALL = phrases(
+    rf"(?:failing|broken|red) (?:\w+ )?{_TESTS}",
+    rf"{_TESTS} (?:(?:is|are|keeps?|still|now) )*(?:fail\w*|broken?|red)",
+    rf"(?:fix|mend|repair) (?:the|all|our|my) (?:\w+ )?{_TESTS}",
+    rf"(?:make|get) (?:\w+ ){{0,3}}{_TESTS} (?:to )?(?:pass\w*|green)",
+)
+_HANDS_OFF = phrases(
+    r"don'?t|do not|never|not|without|no need|instead of|rather than|ignor\w+|leave|unrelated",
+    r"already|known|pre-?existing|never mind",
+)
+_WRITE_ONE = phrases(rf"(?:add|write|include|with|start with) (?:\w+ ){{0,3}}{_TESTS}")
+_DROP = phrases(r"remov\w+|delet\w+|drop\w*|retir\w+|get rid")
+# A few words that stay within one phrase.
+_GAP = r"(?:(?!(?:so|that|because|fail\w*|and|until|make|when|but|to)\b)\S+ ){0,4}"
+_SUBJECT = rf"(?:{_TESTS}|test[\w./:]+|expect(?:ation|ed \w+)s?)"
+_FAULTY = r"(?:wrong|incorrect|mistaken?|typo|outdated|out of date|stale|obsolete|flaky)"
+_SKIP = phrases(rf"(?:skip|disable|quarantine|xfail|turn off|mark) {_GAP}`?{_SUBJECT}")
+_CORRECT = phrases(
+    rf"(?:update|change|rewrite|correct|adjust|regenerate|{_FAULTY}) {_GAP}`?{_SUBJECT}",
+    rf"{_SUBJECT}`?[,:]? {_GAP}(?:{_FAULTY}|still expects?|expects the old)",
+)
+_COMMON = frozenset(
+    re.findall(
+        r"\w+",
+        """a an and are as at be but by can case do doe for from get ha have if in into is it its
+        make no not of on or should so that the then thi to use when with without work test spec
+        add fix bug new return value function method self assert expect equal def import const
+        let var true false none null py js ts""",
+    )
+)
+
+
+def wants_a_test(description: str) -> bool:
+    """Tell whether a request or a commit's subject is of a fix or a feature."""
+    return type_by_rules(description)[0] in (BranchType.FIX, BranchType.FEATURE)
+
+
+def words_in(text: str) -> set[str]:
+    """Return the stems of the words and the numbers in prose or code, less the commonest."""
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)?|[^\W\d_A-Za-z]+", text)
+    stems = {re.sub(r"(?<=\w{3})(?:ing|ed|e?s|e)$", "", part.lower()) for part in parts}
+    return {stem for stem in stems if not {stem, f"{stem}e"} & _COMMON}
+
+
+class Request:
+    """A request's clauses, less those that say what not to do."""
+
+    def __init__(self, text: str) -> None:
+        clauses = re.split(r"[.;!?](?:\s|$)|\n|, (?=but|and don|and do not|without)", plain(text))
+        self._clauses = [clause for clause in clauses if not _forbids(clause)]
+        self._words = words_in(" ".join(self._clauses))
+        self._keeps_behaviour = bool(text.strip()) and type_by_rules(text)[0] in (
+            BranchType.REFACTOR,
+            BranchType.PERF,
+        )
+
+    def is_about(self, title: str) -> bool:
+        """Tell whether mending this failing test is what was asked for."""
+        if words_in(title) and words_in(title) <= self._words:
+            return True
+        return any(
+            _MEND_ALL.search(clause) and not (_ONE_TEST.search(clause) or _WRITE_ONE.search(clause))
+            for clause in self._clauses
+        )
+
+    def skips(self, title: str) -> bool:
+        return self._names(title) and self._says(_SKIP)
+
+    def corrects(self, title: str | None) -> bool:
+        """Tell whether the request finds fault with this test itself or, for None, with any."""
+        return (title is None or self._names(title)) and self._says(_CORRECT)
+
+    def drops(self, title: str, *, as_test: bool = False) -> bool:
+        """Tell whether the request does away with a test or, unless `as_test`, with its subject."""
+        return any(
+            _DROP.search(clause) and words_in(clause) & words_in(title)
+            for clause in self._clauses
+            if not as_test or _A_TEST.search(clause)
+        )
+
+    def changes(self, title: str, edited_words: Iterable[str]) -> bool:
+        """Tell whether the request speaks of what a test is named for, or of its edit."""
+        subject = set() if self._keeps_behaviour else words_in(title)
+        return bool(self._words & {*subject, *edited_words})
+
+    def _names(self, title: str) -> bool:
+        return bool(self._words & words_in(title))
+
+    def _says(self, phrase: re.Pattern[str]) -> bool:
+        return any(map(phrase.search, self._clauses))
+
+
+def _forbids(clause: str) -> bool:
+    return bool(_HANDS_OFF.search(clause) and _A_TEST.search(clause))

@@ -1,0 +1,103 @@
+"""One run of a command on one state of the files, as the proof remembers it."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from classifiers.base.files import write_atomically
+from classifiers.base.text import one_line
+from statemachine.suites import Case, Ending, Outcome, SuiteResult
+
+_ENDINGS = {
+    Ending.TIMED_OUT: "timed out (see --test-timeout)",
+    Ending.NOT_FOUND: "could not start, since a program is not found",
+    Ending.USAGE_ERROR: "could not start, since it refused its arguments",
+    Ending.CUT_SHORT: "ended in the middle of the tests",
+    Ending.NO_TESTS: "ran no tests",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """The files of its cases are relative to the top of the checkout, as a snapshot's are."""
+
+    command: str
+    result: SuiteResult
+    log: str
+    tail: str  # How the output ends.
+    rewritten: list[str] = field(default_factory=list)  # The files that changed while it ran.
+    in_copy: bool = False
+
+    @property
+    def cases(self) -> list[Case]:
+        return self.result.cases or []
+
+    @property
+    def failures(self) -> list[Case]:
+        return self.result.failures
+
+    @property
+    def passes(self) -> list[Case]:
+        return [case for case in self.cases if case.outcome is Outcome.PASSED]
+
+    @property
+    def has_report(self) -> bool:
+        return self.result.cases is not None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.result.exit_code == 0 and not self.failures
+
+    @property
+    def got_going(self) -> bool:
+        """Tell whether the command got past loading its tests, and ended in time."""
+        unloadable = self.failures and not any(case.name for case in self.cases)
+        in_time = self.result.ending is not Ending.TIMED_OUT
+        return self.result.could_run and in_time and not unloadable
+
+    @property
+    def ending(self) -> str:
+        exited = f"exited {self.result.exit_code}"
+        return f"`{one_line(self.command)}` {_ENDINGS.get(self.result.ending, exited)}"
+
+    @property
+    def output(self) -> str:
+        """Describe the run for whoever must act on it. The first line can stand alone."""
+        return f"{self.ending}. Its output is in {self.log}.\nIt ends:\n{self.tail}"
+
+    def find(self, case: Case) -> Case | None:
+        """Return the same test in this run, or else its file if that was not loaded."""
+        return self._by_id.get(case.id) or self._by_id.get(case.file or "")
+
+    def rows(self, case: Case) -> list[Case]:
+        """Return the same test with any parameters."""
+        return self._by_base_id.get(case.base_id, [])
+
+    def outcome(self, case: Case) -> Outcome | None:
+        found = self.find(case)
+        return found.outcome if found else None
+
+    @cached_property
+    def _by_id(self) -> dict[str, Case]:
+        return {case.id: case for case in self.cases}
+
+    @cached_property
+    def _by_base_id(self) -> dict[str, list[Case]]:
+        rows: dict[str, list[Case]] = {}
+        for case in self.cases:
+            rows.setdefault(case.base_id, []).append(case)
+        return rows
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, json.dumps(asdict(self)).encode(), durable=False)
+
+    @classmethod
+    def load(cls, path: Path) -> Self | None:
+        """Read what `save` wrote. None if the file is missing or damaged."""
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            stored = json.loads(path.read_bytes())
+            return cls(**{**stored, "result": SuiteResult.from_dict(stored["result"])})
+        return None

@@ -1,0 +1,148 @@
+"""The check `tests`: tests ran, and none fails that did not fail before."""
+
+import re
+from dataclasses import replace
+
+from statemachine.proof.evidence import Evidence, files_of, title_of
+from statemachine.proof.run import Run
+from statemachine.proof.terms import Finding, Remedy
+from statemachine.proof.words import count, digest, list_tests, name_tests, paragraphs
+from statemachine.suites import Case, Ending, Outcome
+
+CHECK = "tests"
+NO_COMMAND = Finding(CHECK, "not-checked", "tests not run: there is no test command")
+
+
+def check_tests(evidence: Evidence) -> Finding:
+    before, after = evidence.before, evidence.after
+    if not after.got_going and _never_got_going(evidence):
+        brief = paragraphs("The tests could not run before the work either.", after.output)
+        return _failed(f"the tests cannot run: {_cause(after)}", brief, remedy="setup")
+    if not after.has_report:
+        return _by_exit_code(before, after)
+    old, owed, new = sort_failures(evidence)
+    if new or owed:
+        return _failing(after, old, owed, new)
+    if not (after.passes or old):
+        return _none_ran(before, after)
+    if not (old or after.succeeded):
+        return _failed(f"no test failed, but {after.ending}", after.output)
+    ran = f"{count(len(after.passes) + len(old), 'test')} ran"
+    return Finding(CHECK, "passed", f"{ran}; {count(len(old), 'old failure')}" if old else ran)
+
+
+def rerun_flaky(evidence: Evidence, tree: str | None) -> tuple[Evidence, list[str]]:
+    """Run the suite again while only old tests fail it. Return the last run, and a notice."""
+    first, retries = evidence.after, evidence.ground.settings.test_retries
+    for attempt in range(2, max(retries, 1) + 2):
+        if not _is_worth_another_run(evidence, is_asked=attempt <= retries + 1):
+            break
+        # The whole suite runs, since a test that another one breaks would pass by itself.
+        evidence = replace(evidence, after=evidence.bench.run(tree, again=True))
+        mended = [c for c in first.failures if evidence.after.outcome(c) is Outcome.PASSED]
+        if check_tests(evidence).result == "passed":
+            which = f": {name_tests(mended)}" if mended else ""
+            return evidence, [f"The tests passed only at try {attempt}; they may be flaky{which}."]
+    return evidence, []
+
+
+def sort_failures(evidence: Evidence) -> tuple[list[Case], list[Case], list[Case]]:
+    """Part the failures into old ones that are excused, old ones that count, and new ones."""
+    before, after, claim = evidence.before, evidence.after, evidence.claim
+    was_red = [case for case in after.failures if before and failed_before(case, before, after)]
+    if was_red and before and before.in_copy and not evidence.copy_runs_own_code(files_of(was_red)):
+        was_red = []
+    blocks = claim.owns_old_failures or evidence.ground.settings.old_failures == "block"
+    all_count = blocks or not after.passes
+    owed = [case for case in was_red if all_count or evidence.request.is_about(title_of(case))]
+    counted, known = set(owed), set(was_red)
+    old = [case for case in was_red if case not in counted]
+    return old, owed, [case for case in after.failures if case not in known]
+
+
+def failed_before(case: Case, before: Run, after: Run) -> bool:
+    """Tell whether the test failed in the same way, even if in another file or row."""
+    same = before.find(case)
+    if same and same.id == case.id:
+        return same.outcome is Outcome.FAILED and _error_of(same) == _error_of(case)
+    return any(
+        (old.base_name, old.message) == (case.base_name, case.message) and not after.find(old)
+        for old in before.failures
+    )
+
+
+def _error_of(case: Case) -> str:
+    """Return the first word of a failure's message, which is mostly the type of its error."""
+    return "".join(re.findall(r"[A-Za-z]+", case.message)[:1])
+
+
+def _is_worth_another_run(evidence: Evidence, *, is_asked: bool) -> bool:
+    before, after = evidence.before, evidence.after
+    if not after.got_going or check_tests(evidence).result != "failed":
+        return False
+    if not (after.failures and before and before.has_report):
+        return is_asked
+    new = sort_failures(evidence)[2]
+    if not all(before.rows(case) for case in new):
+        return False  # A new test must pass at once.
+    return is_asked or (bool(new) and all(before.outcome(c) is Outcome.PASSED for c in new))
+
+
+def _never_got_going(evidence: Evidence) -> bool:
+    before, after = evidence.before, evidence.after
+    if before is None:
+        baseline = evidence.claim.baseline
+        return not after.result.could_run and not (baseline and baseline.tests == "passed")
+    if before.got_going or before.result.ending is not after.result.ending:
+        return False
+    # Files that do not load may be waiting for the very code that was asked for.
+    _, _, new = sort_failures(evidence)
+    is_the_job = evidence.claim.owns_old_failures or any(
+        evidence.request.is_about(title_of(case)) for case in after.failures
+    )
+    return not (after.failures and (new or is_the_job))
+
+
+def _by_exit_code(before: Run | None, after: Run) -> Finding:
+    if after.result.ending is not Ending.RAN or not after.succeeded:
+        return _failed(after.ending, paragraphs(after.output, _history(before)))
+    if before and before.cases:
+        had = f"{count(len(before.cases), 'test')} reported before the change, and none does now."
+        advice = "Undo whatever keeps them from running."
+        return _failed("no tests ran", paragraphs(f"{had} {advice}", after.output))
+    return Finding(CHECK, "passed", "the test command passed, with no results test by test")
+
+
+def _failing(after: Run, old: list[Case], owed: list[Case], new: list[Case]) -> Finding:
+    brief = paragraphs(
+        f"These tests fail, and did not fail so before the work:\n{list_tests(new)}" * bool(new),
+        f"These failed before the work too, and must pass:\n{list_tests(owed)}" * bool(owed),
+        f"These failed before the work too, and are not yours to mend:\n{list_tests(old)}"
+        * bool(old),
+        "Mend the code. Do not skip, remove or weaken a test to make it pass.",
+        after.output,
+    )
+    counted = new + owed
+    detail = f"{count(len(counted), 'test', 'fail')}: {name_tests(counted)}"
+    return _failed(detail, brief, sorted(case.id for case in counted))
+
+
+def _none_ran(before: Run | None, after: Run) -> Finding:
+    if before and (before.passes or before.failures):
+        advice = "Tests ran before the change, and none does now. Undo whatever keeps them from it."
+        return _failed("no tests ran", paragraphs(advice, after.output))
+    return Finding(CHECK, "not-checked", "no tests ran: the test command finds none to run")
+
+
+def _history(before: Run | None) -> str:
+    if before is None:
+        return ""
+    return f"Before the work, the tests {'passed' if before.succeeded else 'failed too'}."
+
+
+def _cause(run: Run) -> str:
+    return f"none of their files loads: {name_tests(run.failures)}" if run.failures else run.ending
+
+
+def _failed(detail: str, brief: str, *facts: object, remedy: Remedy = "debug") -> Finding:
+    return Finding(CHECK, "failed", detail, remedy, brief, digest(CHECK, detail, *facts))

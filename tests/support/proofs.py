@@ -1,0 +1,52 @@
+"""A small shop with tests, and a way to prove a change to it."""
+
+from pathlib import Path
+
+from statemachine.proof.prove import prove, take_baseline
+from statemachine.proof.terms import Claim, Ground
+from statemachine.record import Baseline, Settings
+from tests.support.programs import git
+
+# Other plug-ins of this environment would triple the time that each run takes.
+PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q"
+SHOP = "def total(prices):\n    return sum(prices)\n\n\ndef label(name):\n    return name.title()\n"
+TESTS = (
+    "import pytest\n\nimport shop\n\n\n"
+    "def test_total():\n    assert shop.total([1, 2]) == 3\n\n\n"
+    'def test_label():\n    assert shop.label("tea") == "Tea"\n'
+)
+TAX = "\n\ndef tax(price):\n    return price // 5\n"
+TAX_TEST = "\n\ndef test_tax():\n    assert shop.tax(100) == 20\n"
+RED_TEST = "\n\ndef test_legacy_export():\n    assert shop.total([]) == 1\n"
+BROKEN_SHOP = SHOP.replace("name.title()", "name")
+
+
+def write(files):
+    """Write files in the current folder; None deletes one."""
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).unlink() if text is None else Path(name).write_text(text)
+
+
+def commit(files, subject="Start"):
+    write(files)
+    git("init", "--quiet")
+    git("add", ".")
+    git("commit", "--quiet", "--message", subject)
+
+
+class Shop:
+    """The current folder, committed with `files` over the shop's own, and its baseline."""
+
+    def __init__(self, files=None, **settings):
+        commit({"shop.py": SHOP, "test_shop.py": TESTS, **(files or {})})
+        home = Path.cwd().parent / "store"
+        settings = Settings(**{"test_command": PYTEST, **settings})
+        self.ground = Ground(str(Path.cwd()), str(home), str(home / "logs"), "tests", settings)
+        self.baseline: Baseline = take_baseline(self.ground)
+
+    def prove(self, files, request="add a tax function", **claim):
+        """Make a change, and return the findings by name."""
+        write(files)
+        self.report = prove(self.ground, Claim(request, self.baseline, **claim))
+        return {finding.check: finding for finding in self.report.findings}
