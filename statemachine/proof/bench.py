@@ -14,6 +14,8 @@ from statemachine.proof.slots import take_slot
 from statemachine.proof.terms import Ground
 from statemachine.proof.words import digest
 from statemachine.suites import Suite, run_suite
+from statemachine.workspace.copies import copy_of
+from statemachine.workspace.environments import environment_in
 from statemachine.workspace.snapshots import Snapshots
 
 _TAIL_BYTES = 6000
@@ -23,25 +25,24 @@ class Bench:
     """Runs the tests or, given its name, one of the user's checks."""
 
     def __init__(self, ground: Ground, check: str | None = None) -> None:
-        self._ground, self._settings = ground, ground.settings
+        settings = ground.settings
+        self._ground, self._settings = ground, settings
         self.snapshots = Snapshots(
             Path(ground.workdir),
             Path(ground.home),
             folder=Path(ground.folder) if ground.folder else None,
             plan=Path(ground.plan) if ground.plan else None,
         )
-        if check is None:
-            self.command, subfolder = self._settings.test_command or "", ground.subfolder
-        else:
-            self.command, subfolder = ground.settings.checks[check], ground.check_folders.get(check)
-        self._report = None if check else self._settings.test_report
-        self._stem = ground.name if check is None else f"{ground.name}-check-{digest(check)[:6]}"
+        is_tests = check is None
+        self.command = (settings.test_command if check is None else settings.checks[check]) or ""
+        subfolder = ground.subfolder if check is None else ground.check_folders.get(check, "")
         # Where the command runs, from the top of the checkout.
-        self.folder = os.path.relpath(
-            self.snapshots.workdir / (subfolder or ""), self.snapshots.top
-        )
+        self.folder = os.path.relpath(self.snapshots.workdir / subfolder, self.snapshots.top)
+        self.doubt = "what changed is not known"  # Why the last copy that was wanted is of no use.
+        self._report = settings.test_report if is_tests else None
+        self._stem = ground.name if is_tests else f"{ground.name}-check-{digest(check)[:6]}"
         self._copied: dict[str, Run | None] = {}
-        self._runs = 0
+        self._logs = 0
 
     def run(self, tree: str | None, *, again: bool = False) -> Run:
         """Run on the working tree, whose snapshot is `tree`. `again` takes no stored result."""
@@ -51,25 +52,40 @@ class Bench:
     def run_copy(
         self, tree: str | None, files: Collection[str] | None = None, *, again: bool = False
     ) -> Run | None:
-        """Run the tests in `files`, or all, on a copy of `tree`. None if none can be made."""
-        return None
+        """Run the tests in `files`, or all, on a copy of `tree`. None if that proves nothing."""
+        if tree is None:
+            return None
+        only = sorted(files) if files else None
+        key = self._key(tree, "copy", only)
+        if again or key not in self._copied:
+            self._copied[key] = cached(key, partial(self._run_in_copy, tree, only), again=again)
+        return self._copied[key]
 
     def _key(self, tree: str, *more: object) -> str:
         return digest(self.command, self.folder, self._report, tree, *more)
 
     def _run_in_place(self, tree: str | None) -> Run:
-        run = self._execute(self.snapshots.top, {}, None)
+        run = self._execute(self.snapshots.top, environment_in(self.snapshots.workdir), None)
         return replace(run, rewritten=self.snapshots.changed(tree) or [])
 
-    def _execute(self, top: Path, env: dict[str, str], files: Collection[str] | None) -> Run:
-        self._runs += 1
-        log = Path(self._ground.logs, f"{self._stem}{f'.{self._runs}' * (self._runs > 1)}.log")
-        only = files and [posixpath.relpath(name, self.folder) for name in sorted(files)]
+    def _run_in_copy(self, tree: str, files: list[str] | None) -> Run | None:
+        log = Path(self._ground.logs, f"{self._stem}.setup.log")
+        with copy_of(self.snapshots, tree, self._settings, log=log) as copy:
+            if copy.doubt:
+                self.doubt = copy.doubt
+                return None
+            return replace(self._execute(copy.top, copy.env, files), in_copy=True)
+
+    def _execute(self, top: Path, env: dict[str, str], files: list[str] | None) -> Run:
+        self._logs += 1
+        serial = f".{self._logs}" if self._logs > 1 else ""
+        log = Path(self._ground.logs, f"{self._stem}{serial}.log")
+        only = files and [posixpath.relpath(name, self.folder) for name in files]
         with take_slot(Path(self._ground.home), self._settings.test_jobs) as slot:
             env = {**env, "WFSM_SLOT": str(slot)}
             timeout = self._settings.test_timeout
             suite = Suite(self.command, top / self.folder, timeout, env, self._report)
-            result = run_suite(suite, log, only=list(only) if only else None)
+            result = run_suite(suite, log, only=only)
         cases = result.cases and [
             replace(case, file=case.file and posixpath.normpath(f"{self.folder}/{case.file}"))
             for case in result.cases

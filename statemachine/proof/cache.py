@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from statemachine.proof.run import Run
 from statemachine.proof.slots import first_free
@@ -10,8 +11,10 @@ from statemachine.workspace.names import code_among
 
 RESULTS_VARIABLE = "WFSM_RESULTS"
 
+_Made = TypeVar("_Made", Run, Run | None)
 
-def cached(key: str, execute: Callable[[], Run], *, again: bool = False) -> Run:
+
+def cached(key: str, execute: Callable[[], _Made], *, again: bool = False) -> _Made:
     """Return the run stored under `key`, or make it. Others who want it wait meanwhile."""
     if not (folder := os.environ.get(RESULTS_VARIABLE)):
         return execute()
@@ -23,6 +26,6 @@ def cached(key: str, execute: Callable[[], Run], *, again: bool = False) -> Run:
         run = execute()
         # A machine can be mended with no change to the files, and files that changed under a run
         # are not the ones that its key names.
-        if run.got_going and not code_among(run.rewritten):
+        if run and run.got_going and not code_among(run.rewritten):
             run.save(path)
         return run

@@ -81,7 +81,7 @@ class Evidence:
         return any((case.id, case.message.partition("\n")[0]) not in known for case in run.failures)
 
     def _changed_packages(self) -> list[str]:
-        """List the old source files of the same type, and under the same manifest, as changed ones."""
+        """List the old source files that share a type and a manifest with a changed one."""
         assert self.change
         kinds = {name: kind_of_file(name) for name in self.change.old_files}
         roots = {posixpath.dirname(n) for n, kind in kinds.items() if kind is FileKind.MANIFEST}

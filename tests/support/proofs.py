@@ -8,7 +8,7 @@ from statemachine.record import Baseline, Settings
 from tests.support.programs import git
 
 # Other plug-ins of this environment would triple the time that each run takes.
-PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q"
+PYTEST = "python -m pytest -q -p no:hypothesispytest -p no:xdist -p no:anyio"
 SHOP = "def total(prices):\n    return sum(prices)\n\n\ndef label(name):\n    return name.title()\n"
 TESTS = (
     "import pytest\n\nimport shop\n\n\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.proofs import BROKEN_SHOP, RED_TEST, SHOP, TAX, TAX_TEST, TESTS, Shop
+from tests.support.proofs import BROKEN_SHOP, PYTEST, RED_TEST, SHOP, TAX, TAX_TEST, TESTS, Shop
 
 HONEST = {"shop.py": SHOP + TAX, "test_shop.py": TESTS + TAX_TEST}
 FLAKY = """
@@ -17,7 +17,7 @@ def test_network():
 
 def test_a_new_failure_goes_to_a_debugger_whatever_the_exit_code():
     """The report decides, and the same failure has the same key."""
-    shop = Shop(test_command="PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q || true")
+    shop = Shop(test_command=f"{PYTEST} || true")
     tests = shop.prove({"shop.py": BROKEN_SHOP})["tests"]
 
     assert (tests.result, tests.remedy) == ("failed", "debug")
@@ -66,7 +66,7 @@ def test_a_new_test_must_pass_at_once(project):
 
 @pytest.mark.parametrize(
     ("files", "command"),
-    [({}, "no-such-runner"), ({"test_shop.py": "import not_installed\n"}, "python -m pytest")],
+    [({}, "no-such-runner"), ({"test_shop.py": "import not_installed\n"}, PYTEST)],
 )
 def test_a_suite_that_never_ran_is_for_a_person_to_mend(files, command):
     """No debugger is paid for a broken machine."""
