@@ -111,7 +111,7 @@ def _type_of(fields: Mapping[str, object]) -> object:
 def _bad_classification(error: ValueError) -> BadInput:
     cause, hint = str(error), _HINT
     if isinstance(error, ValidationError):
-        cause = describe(error).replace("Value error, ", "")
+        cause = describe(error)
         inner = error.errors()[0].get("ctx", {}).get("error")
         if isinstance(inner, BadInput):
             cause, hint = inner.message, inner.hint

@@ -70,7 +70,8 @@ def describe(error: ValidationError) -> str:
     """Put the first of pydantic's complaints in one line."""
     first = error.errors()[0]
     place = ".".join(map(str, first["loc"]))
-    return one_line(f"{place}: {first['msg']}" if place else first["msg"], 200)
+    complaint = first["msg"].removeprefix("Value error, ")
+    return one_line(f"{place}: {complaint}" if place else complaint, 200)
 
 
 def bad_setting(message: str, hint: str = "Correct it and try again.") -> BadInput:

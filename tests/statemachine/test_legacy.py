@@ -51,22 +51,22 @@ def test_every_file_of_the_original_is_read(name):
         (" \n", "it is empty"),
         ('{"current_state": "pl', "not valid JSON"),
         ("not json", "neither JSON nor"),
-        ("{}", "no current state"),
+        ("{}", "current_state: Field required"),
         ("[]", "not a JSON object"),
         ("[" * 100_000, "recursion limit"),
-        ('{"state_machine": {}}', "no current state"),
-        ('{"state_machine": 3}', "state_machine is not a JSON object"),
+        ('{"state_machine": {}}', "current_state: Field required"),
+        ('{"state_machine": 3}', "state_machine: Input should be a valid dict"),
         ('{"current_state": "bogus"}', "'bogus' is not a state"),
-        ('{"current_state": ""}', "'' is not a state"),
-        ('{"current_state": "plan", "completed_states": "plan"}', "not a list"),
-        ('{"current_state": "plan", "completed_states": [7]}', "7 is not a state"),
+        ('{"current_state": ""}', "current_state: Field required"),
+        ('{"current_state": "plan", "completed_states": "plan"}', "should be a valid list"),
+        ('{"current_state": "plan", "completed_states": [7]}', "a valid string"),
         ('{"current_state": "plan", "completed_states": ["x"]}', "'x' is not a state"),
         ('{"current_state": "plan", "workflow_config": {"scope": "x"}}', "'x' is not a scope"),
-        ('{"current_state": "plan", "workflow_config": {"command": "\\u0000"}}', "not text"),
-        ('{"current_state": "plan", "format_version": "x"}', "not a format version"),
-        ('{"current_phase": 12}', "12 is not a phase"),
-        ('{"current_phase": 1, "completed_phases": 1}', "not a list"),
-        ('export WORKFLOW_ID="a"\n', "no current state"),
+        ('{"current_state": "plan", "workflow_config": {"command": "\\u0000"}}', "command: Str"),
+        ('{"current_state": "plan", "format_version": "x"}', "format_version: Input should be"),
+        ('{"current_phase": 12}', "current_phase: Input should be less than or equal to 7"),
+        ('{"current_phase": 1, "completed_phases": 1}', "should be a valid list"),
+        ('export WORKFLOW_ID="a"\n', "current_state: Field required"),
         ('export CURRENT_STATE="plan"\nexport CURRENT_STATE="imp', "line 2"),
         ('export COMPLETED_STATES_JSON="[1"\n', "not a JSON array"),
         ('export CURRENT_STATE="plan"\nexport CURRENT_ST', "line 2"),
@@ -86,7 +86,7 @@ def test_a_damaged_file_is_refused_with_its_name_and_the_cause(text, cause):
 
 def test_a_newer_format_asks_for_an_upgrade():
     with pytest.raises(BadInput, match=r"run\.json was written by a newer wfsm.*Upgrade"):
-        read_json(format_version=2, state_machine={"current_state": "plan"})
+        read_json(format_version=99, state_machine={"current_state": "plan"})
 
 
 @pytest.mark.parametrize("history", [{}, {"completed_states": [""]}, {"completed_states": None}])

@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from classifiers.base.text import parse_json
 from statemachine.states import INITIALIZE
-from statemachine.storage.legacy.old_run import OldRun, check_run, shown
 
 # The second branch finds a line that means to export something and is no entry.
 _KEY = re.compile(r"^[ \t]*+(?:export[ \t]++)?([A-Za-z_]\w*+)=|^[^#\n]*?export\s", re.MULTILINE)
@@ -18,27 +17,26 @@ _VALUE = re.compile(r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|([^\s"']*+))(?![^\s;]
 _ESCAPE = re.compile(r'\\([\\"$`])')
 
 
-def read_state_file(text: str) -> OldRun:
-    """Raise ValueError, with the cause, if `text` is damaged."""
+def read_state_file(text: str) -> dict[str, object]:
+    """Return the fields of the bare form. Raise ValueError if `text` is damaged."""
     entries = _read_entries(text)
     if not entries:
         raise ValueError("it is neither JSON nor a list of `export` lines")
     history = _history(entries)
-    if not (history or entries.keys() & {"CURRENT_STATE", "WORKFLOW_SCOPE"}):
-        raise ValueError("it names no current state")
-    return check_run(
-        # The November versions leave it to their caller to record the current state.
-        state=entries.get("CURRENT_STATE", history[-1] if history else INITIALIZE),
-        history=history,
-        config={
+    # The November versions leave it to their caller to record the current state.
+    implied = history[-1] if history else INITIALIZE if "WORKFLOW_SCOPE" in entries else None
+    return {
+        "current_state": entries.get("CURRENT_STATE", implied),
+        "completed_states": history,
+        "workflow_config": {
             "scope": entries.get("WORKFLOW_SCOPE"),
             "description": entries.get("WORKFLOW_DESCRIPTION"),
             "command": entries.get("COMMAND_NAME"),
         },
-        classification=_classification(entries),
-        plan=entries.get("EXISTING_PLAN_PATH") or entries.get("PLAN_PATH"),
-        origin=entries.get("WORKFLOW_ID"),
-    )
+        "classification": _classification(entries),
+        "plan": entries.get("EXISTING_PLAN_PATH") or entries.get("PLAN_PATH"),
+        "origin": entries.get("WORKFLOW_ID"),
+    }
 
 
 def _read_entries(text: str) -> dict[str, str]:
@@ -69,7 +67,7 @@ def _history(entries: dict[str, str]) -> list[object]:
         return history
     count = entries.get("COMPLETED_STATES_COUNT", "")
     if not re.fullmatch("[0-9]{1,3}", count):
-        raise ValueError(f"COMPLETED_STATES_COUNT is {shown(count)}, not a count of states")
+        raise ValueError("COMPLETED_STATES_COUNT is not a count of states")
     # The count is written first, so a crash can leave the last name out.
     keys = (f"COMPLETED_STATE_{index}" for index in range(int(count)))
     return [entries[key] for key in keys if key in entries]
