@@ -9,6 +9,12 @@ from classifiers.base.errors import BadInput
 from classifiers.base.text import parse_json, read_text
 
 _NOT_OWN = {"node_modules", "site-packages", "vendor", "venv", "target", "build", "dist"}
+PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile")
+_MANIFESTS = (
+    *PYTHON_MANIFESTS,
+    *("pytest.ini", "manage.py", "package.json", "Cargo.toml", "go.mod"),
+    *("pom.xml", "build.gradle", "build.gradle.kts"),
+)
 
 
 def folders(
@@ -30,6 +36,12 @@ def folders(
             own = entry.name not in _NOT_OWN and not entry.name.startswith(".")
             if own and entry.is_dir(follow_symlinks=False) and not without(Path(entry)):
                 waiting.append((Path(entry), level + 1))
+
+
+def is_project(folder: Path) -> bool:
+    """Tell whether a folder has a manifest of its own. One in a folder of tests does not count."""
+    has_manifest = any(os.path.exists(folder / name) for name in _MANIFESTS)
+    return has_manifest and not folder.name.startswith("test")
 
 
 def text_of(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from statemachine.suites.results import Case, Outcome
 
 MAX_MESSAGE = 2000
+COLOUR = re.compile(r"\x1b(\[[\d;]*m|\(B)")
 
 
 @dataclass
@@ -45,15 +47,15 @@ def make_case(workdir: Path, file: str | None, name: str, outcome: str, message:
     """Build a case that reads the same in any copy of the project, and can be stored as UTF-8."""
 
     def clean(text: str) -> str:
-        return text.replace(f"{workdir}/", "").encode(errors="replace").decode()
+        return COLOUR.sub("", text).replace(f"{workdir}/", "").encode(errors="replace").decode()
 
     relative = os.path.relpath(workdir / file, workdir) if file else None
     return Case(relative, clean(name), Outcome(outcome), clean(message.strip())[:MAX_MESSAGE])
 
 
 def merge(cases: Iterable[Case]) -> list[Case]:
-    """Keep one case for each id. Among namesakes a failure wins, and then a skip."""
-    rank = [Outcome.PASSED, Outcome.SKIPPED, Outcome.FAILED].index
+    """Keep one case for each id. Among namesakes a failure wins, and then a pass."""
+    rank = [Outcome.SKIPPED, Outcome.PASSED, Outcome.FAILED].index
     by_id: dict[str, Case] = {}
     for case in cases:
         by_id[case.id] = max(by_id.get(case.id, case), case, key=lambda each: rank(each.outcome))

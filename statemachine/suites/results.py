@@ -39,7 +39,9 @@ class Case:
     @property
     def base_name(self) -> str:
         """The name without its parameters, which stand in brackets at its end."""
-        return self.name.partition("[")[0] or self.name if self.name.endswith("]") else self.name
+        head = self.name.partition("[")[0]
+        is_title = not head or " " in head  # As in "parse > returns []".
+        return head if self.name.endswith("]") and not is_title else self.name
 
     @property
     def base_id(self) -> str:

@@ -1,30 +1,22 @@
-"""Running a suite once, and saying how it ended."""
+"""Running a suite, with a probe for each runner that wfsm knows."""
 
 import json
 import os
-import re
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from classifiers.base.process import TIMED_OUT, run_group
+from classifiers.base.errors import BadInput
+from classifiers.base.process import run_group
+from statemachine.suites import bytecode
+from statemachine.suites.endings import CANNOT_EXECUTE, conclude
+from statemachine.suites.junit import ReportFiles, read_junit
 from statemachine.suites.launch import Launch
 from statemachine.suites.log import capped_log
-from statemachine.suites.reports import Report, merge, read_reports
+from statemachine.suites.reports import Report, read_reports
 from statemachine.suites.results import Case, Ending, Suite, SuiteResult
 from statemachine.suites.runners import RUNNERS
-
-_SHELL_CANNOT_START = (126, 127)
-_NOT_FOUND = re.compile(
-    r"^\S*python[\d.]*: No module named \S+$|^make.*(Error 127|No rule to make target.*)$"
-    r"|^npm (error|ERR!) (Missing script|enoent)|^error: Failed to spawn",
-    re.MULTILINE,
-)
-_USAGE_ERROR = re.compile(
-    r"^(ERROR: )?usage: |^ERROR: file or directory not found|^node: bad option"
-    r"|^error: unexpected argument|^flag provided but not defined|Unrecognized (CLI Param|option)",
-    re.MULTILINE,
-)
 
 
 def run_suite(suite: Suite, log: Path, *, only: Sequence[Case | str] | None = None) -> SuiteResult:
@@ -32,23 +24,34 @@ def run_suite(suite: Suite, log: Path, *, only: Sequence[Case | str] | None = No
 
     `only` names the tests, or the files relative to the suite's folder, that are wanted. More may
     run, and tests that the command would not run by itself are not added.
+
+    A probe must never break a command. So if one was at work in a run that failed, and no test's
+    failure explains that, the command runs once more without any, and that exit code stands.
     """
-    with tempfile.TemporaryDirectory(prefix="wfsm-suite-", ignore_cleanup_errors=True) as scratch:
-        launch = _plain_launch(suite, Path(scratch))
-        launch.env["WFSM_PROBE"] = scratch
+    with tempfile.TemporaryDirectory(prefix="wfsm-suite-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder).resolve()
+        launch = _plain_launch(suite, scratch)
+        launch.env["WFSM_PROBE"] = str(scratch)
         if only is not None:
             launch.write("only.json", json.dumps(_selection(only, launch.workdir)))
         for attach in RUNNERS:
-            attach(launch)
-        exit_code = _execute(launch, log, suite.timeout)
-        reports = read_reports(launch.scratch, launch.workdir)
-    return _result(exit_code, reports, log)
+            attach(launch, suite)
+        result = _run(launch, suite, log)
+        if not _is_unexplained(result) or not _probe_was_at_work(scratch, log):
+            return result
+        plain = _run(_plain_launch(suite, scratch / "plain"), suite, log)
+    if result.cases is not None and plain.ending is Ending.RAN and plain.cases is None:
+        return replace(result, exit_code=plain.exit_code)
+    return result if plain.exit_code == result.exit_code else plain
 
 
 def _plain_launch(suite: Suite, scratch: Path) -> Launch:
+    workdir = Path(suite.workdir).resolve()
     # `CI` keeps runners out of watch mode, and stops them from recording missing snapshots.
     env = {**os.environ, "CI": "true", "PYTHONDONTWRITEBYTECODE": "1", **suite.env}
-    return Launch(suite.command, Path(suite.workdir).resolve(), env, scratch)
+    if bytecode.may_be_stale(workdir):
+        env["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+    return Launch(suite.command, workdir, env, scratch)
 
 
 def _selection(only: Sequence[Case | str], workdir: Path) -> dict[str, list[str]]:
@@ -56,41 +59,40 @@ def _selection(only: Sequence[Case | str], workdir: Path) -> dict[str, list[str]
     names: dict[str, set[str]] = {}
     for wanted in only:
         file, name = (wanted.file, wanted.base_name) if isinstance(wanted, Case) else (wanted, "")
-        names.setdefault(str(workdir / (file or "")), set()).add(name)
+        names.setdefault(os.path.normpath(workdir / (file or "")), set()).add(name)
     return {file: [] if "" in each else sorted(each) for file, each in names.items()}
 
 
-def _execute(launch: Launch, log: Path, timeout: float) -> int:
+def _run(launch: Launch, suite: Suite, log: Path) -> SuiteResult:
+    report_files = ReportFiles(launch.workdir, suite.report)
+    argv = ["/bin/sh", "-c", launch.command]
     with capped_log(log) as output:
-        argv = ["/bin/sh", "-c", launch.command]
         try:
-            return run_group(
-                argv, stdout=output, timeout=timeout, cwd=launch.workdir, env=launch.env
+            exit_code = run_group(
+                argv, stdout=output, timeout=suite.timeout, cwd=launch.workdir, env=launch.env
             )
         except OSError as error:
+            exit_code = CANNOT_EXECUTE
             output.write(f"Cannot start the tests: {error}\n".encode(errors="replace"))
-            return _SHELL_CANNOT_START[0]
+        reports = read_reports(launch.scratch, launch.workdir)
+        try:
+            reports += report_files.read() or ([] if reports else _junit_from_probes(launch))
+        except BadInput as error:
+            output.write(f"\n[wfsm: {error}]\n".encode(errors="replace"))
+    return conclude(exit_code, reports, log.read_text(errors="replace"))
 
 
-def _result(exit_code: int, reports: list[Report], log: Path) -> SuiteResult:
-    runner = "+".join(sorted({report.runner for report in reports})) or None
-    cases = merge(case for report in reports for case in report.cases)
-    if exit_code == TIMED_OUT:
-        return SuiteResult(exit_code, None, runner, Ending.TIMED_OUT)
-    if exit_code and not cases and (ending := _failure_to_start(exit_code, log)):
-        return SuiteResult(exit_code, None, runner, ending)
-    if not reports:
-        return SuiteResult(exit_code)
-    if not all(report.whole for report in reports):
-        return SuiteResult(exit_code, None, runner, Ending.CUT_SHORT)
-    narrowed = all(report.narrowed for report in reports)
-    return SuiteResult(exit_code, cases, runner, Ending.RAN if cases else Ending.NO_TESTS, narrowed)
+def _junit_from_probes(launch: Launch) -> list[Report]:
+    return [read_junit(file, launch.workdir, file.stem) for file in launch.scratch.glob("*.xml")]
 
 
-def _failure_to_start(exit_code: int, log: Path) -> Ending | None:
-    output = log.read_text(errors="replace")
-    # Tests may print anything, but a command that could not start prints little else.
-    brief = output if len(output) < 5000 else ""
-    if exit_code in _SHELL_CANNOT_START or _NOT_FOUND.search(brief):
-        return Ending.NOT_FOUND
-    return Ending.USAGE_ERROR if _USAGE_ERROR.search(brief) else None
+def _is_unexplained(result: SuiteResult) -> bool:
+    # A narrowed run may fail for being narrow, as under a coverage floor.
+    explained = result.failures or result.narrowed or result.ending is Ending.TIMED_OUT
+    return result.exit_code != 0 and not explained
+
+
+def _probe_was_at_work(scratch: Path, log: Path) -> bool:
+    """Tell whether a probe left a trace: a report, a mark, or its folder's name in an error."""
+    traces = any(file.suffix in (".jsonl", ".xml", ".tried") for file in scratch.iterdir())
+    return traces or os.fsencode(scratch) in log.read_bytes()

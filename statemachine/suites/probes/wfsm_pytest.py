@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,9 +19,13 @@ _NO_TESTS = 5
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_load_initial_conftests() -> Generator[None, Any, None]:
-    """Report a conftest.py that cannot be imported, which ends pytest before its session."""
+def pytest_load_initial_conftests(args: list[str]) -> Generator[None, Any, None]:
+    # The flags that stand in for this plug-in would displace the project's own JUnit report.
+    if spare := os.environ.pop("WFSM_PYTEST_FLAGS", ""):
+        os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace(spare, "")
+        args[:] = [argument for argument in args if argument not in shlex.split(spare)]
     result = yield
+    # A conftest.py that cannot be imported ends pytest before its session starts.
     error = result.excinfo and result.excinfo[1]
     if type(error).__name__ == "ConftestImportFailure" and wfsm_report.is_wanted():
         writer = wfsm_report.Writer("pytest")
@@ -64,6 +69,15 @@ class Narrower:
     def __init__(self, only: dict[str, list[str]]) -> None:
         self.only = only
 
+    def pytest_collection(self, session: pytest.Session) -> None:
+        """Drop the unwanted files that the command names, which pytest would never ignore."""
+        files = {word: word.partition("::")[0] for word in session.config.args}
+        session.config.args = [
+            word
+            for word, file in files.items()
+            if not file.endswith(".py") or os.path.abspath(file) in self.only
+        ]
+
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         is_module = collection_path.is_file() and collection_path.name != "__init__.py"
         return (is_module and str(collection_path) not in self.only) or None
@@ -88,8 +102,7 @@ class Recorder:
         self.cases: dict[str, tuple[str, str, str, str]] = {}
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        file = self._file(report)
-        if not report.passed and (self.only is None or file in self.only or os.path.isdir(file)):
+        if not report.passed:
             self._record(report, report.outcome, _message(report))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:

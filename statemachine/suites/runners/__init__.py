@@ -7,6 +7,13 @@ So nothing here need know what lies behind `make test`, and one command may star
 from collections.abc import Callable
 
 from statemachine.suites.launch import Launch
-from statemachine.suites.runners import pytest
+from statemachine.suites.results import Suite
+from statemachine.suites.runners import cargo, go, node, pytest, unittest
 
-RUNNERS: tuple[Callable[[Launch], None], ...] = (pytest.attach,)
+RUNNERS: tuple[Callable[[Launch, Suite], None], ...] = (
+    pytest.attach,
+    unittest.attach,
+    node.attach,  # With jest and vitest: see the table in probes/node/preload.cjs.
+    go.attach,
+    cargo.attach,
+)

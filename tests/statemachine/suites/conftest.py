@@ -1,10 +1,13 @@
 """Running real test runners on small projects."""
 
+import os
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
 from statemachine.suites import Suite, run_suite
+from tests.support.programs import require
 
 
 @pytest.fixture
@@ -41,3 +44,15 @@ def outcomes(log):
         return {case.id: case.outcome for case in result.cases}
 
     return by_id
+
+
+@pytest.fixture
+def use(monkeypatch):
+    """Put a program's folder on PATH and return the program, or skip the test."""
+
+    def put_on_path(program):
+        found = Path(require(program))
+        monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{found.parent}")
+        return found
+
+    return put_on_path

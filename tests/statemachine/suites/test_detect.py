@@ -1,8 +1,13 @@
 """Detecting the test command."""
 
+import subprocess
+
 import pytest
 
-from statemachine.suites.detect import detect_test_command, for_worktree
+from statemachine.suites.detect import detect_test_command, for_worktree, other_suites
+
+PYTEST = "python3 -m pytest"
+NPM = '{"scripts": {"test": "jest"}}'
 
 
 @pytest.mark.parametrize(
@@ -18,6 +23,15 @@ from statemachine.suites.detect import detect_test_command, for_worktree
         ("Makefile", "all:\r\ntest: all\r\n", "make test"),
         ("Makefile", "test := 1\nall:\n", None),
         ("pyproject.toml", "[project]\n", None),
+        ("pytest.toml", "", PYTEST),
+        ("shop/tests/test_a.py", "", PYTEST),
+        ("node_modules/x/test_a.py", "", None),
+        ("Cargo.toml", "[package]\n[workspace]\n", "cargo test --workspace"),
+        ("go.work", "use ./a\nuse (\n\t./b // two\n)\n", "go test ./a/... ./b/..."),
+        ("pom.xml", "", "mvn test"),
+        ("build.gradle.kts", "", "gradle cleanTest test"),
+        ("my app/go.mod", "", "(cd 'my app' && go test ./...)"),
+        ("examples/go.mod", "", None),
     ],
 )
 def test_the_command_follows_from_the_projects_files(project, name, content, command):
@@ -57,3 +71,56 @@ def test_a_src_that_is_itself_a_package_stays_off_the_path(project, name):
     (project / "src" / name).touch()
 
     assert for_worktree("pytest", project, project) == "pytest"
+
+
+@pytest.mark.parametrize(
+    ("files", "commands"),
+    [
+        ({"Cargo.toml": "", "test_stray.py": ""}, ["cargo test", PYTEST]),
+        ({"package.json": NPM, "tests/stray_test.py": ""}, ["npm test", PYTEST]),
+        ({"package.json": NPM, "setup.py": "", "tests/test_a.py": ""}, [PYTEST, "npm test"]),
+        ({"Makefile": "test:", "test_a.py": ""}, [PYTEST]),
+        ({"Makefile": "test:", "tools/test_a.py": ""}, ["make test", PYTEST]),
+        ({"manage.py": "import django", "shop/tests.py": ""}, ["python3 manage.py test"]),
+        ({"manage.py": "import django", "pytest.ini": ""}, [PYTEST]),
+        ({"test_a.py": "", "web/package.json": NPM}, [PYTEST, "(cd web && npm test)"]),
+        ({"Cargo.toml": "[workspace]", "core/Cargo.toml": ""}, ["cargo test --workspace"]),
+    ],
+)
+def test_manifests_outrank_file_names_and_the_other_suites_are_named(
+    project, write, files, commands
+):
+    write(files)
+
+    assert [detect_test_command(project), *other_suites(project)] == commands
+
+
+@pytest.mark.parametrize(
+    ("field", "lock", "command"),
+    [
+        ('"packageManager": "pnpm@9.0.0",', "yarn.lock", "pnpm test"),
+        ('"devEngines": {"packageManager": {"name": "pnpm"}},', "README", "pnpm test"),
+        ("", "bun.lock", "bun run test"),
+        ("", "yarn.lock", "npm test"),  # It is not installed.
+    ],
+)
+def test_the_projects_own_package_manager_is_used(
+    project, write, monkeypatch, field, lock, command
+):
+    write({"package.json": "{" + field + NPM[1:], lock: "", "bin/pnpm": "", "bin/bun": ""})
+    for program in (project / "bin").iterdir():
+        program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(project / "bin"))
+
+    assert detect_test_command(project) == command
+
+
+def test_parts_side_by_side_all_run_although_the_first_fails(project, write, use):
+    use("npm")
+    script = '{"scripts": {"test": "touch ran"}}'
+    write({"api/setup.py": "", "api/test_a.py": "1 / 0", "web/package.json": script})
+
+    done = subprocess.run(detect_test_command(project), shell=True, capture_output=True)
+
+    assert done.returncode == 1
+    assert (project / "web/ran").exists()
