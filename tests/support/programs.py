@@ -11,8 +11,9 @@ import pytest
 
 REPO = Path(__file__).parents[2]
 WFSM = str(Path(sys.executable).with_name("wfsm"))
+_TOOLS = [f"{REPO}/{folder}/node_modules/.bin" for folder in (".tools", ".tools/runners")]
 # The PATH before the fixtures took `claude` off it.
-_PATH = f"{REPO}/.tools/node_modules/.bin{os.pathsep}{os.environ['PATH']}"
+_PATH = os.pathsep.join([*_TOOLS, os.environ["PATH"]])
 
 
 def require(program):
