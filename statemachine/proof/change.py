@@ -5,16 +5,14 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cached_property
 
-from classifiers.base.text import decode
 from statemachine.proof.harness import steers_tests
+from statemachine.proof.versions import Version
 from statemachine.suites import FileKind, kind_of_file
-from statemachine.workspace.names import is_private
 from statemachine.workspace.objects import Entry
 from statemachine.workspace.snapshots import Snapshots
 
-MAX_TEXT_BYTES = 1_000_000  # A larger file is read as empty.
 MAX_DIFF_CHARACTERS = 30_000
 
 # Rust keeps a file's unit tests in a module at its end.
@@ -34,8 +32,8 @@ class Change:
         command: str,
         with_cases: Collection[str | None],
     ) -> None:
-        self._snapshots, self.before, self.after = snapshots, before, after
-        self._text = cache(self._read)
+        self._snapshots = snapshots
+        self.old, self.new = Version(snapshots, before), Version(snapshots, after)
         self.kinds = {name: self._kind(name, command, name in with_cases) for name in names}
         self.source = self.named(FileKind.SOURCE, FileKind.MANIFEST)
         self._inline = [name for name in self.source if name.endswith(".rs")]
@@ -47,23 +45,13 @@ class Change:
     def named(self, *kinds: FileKind) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
 
-    def old(self, name: str) -> str:
-        return self._text(self.before, name)
-
-    def new(self, name: str) -> str:
-        return self._text(self.after, name)
-
-    @cached_property
-    def old_files(self) -> set[str]:
-        return set(self._snapshots.files(self.before) or ())
-
     @cached_property
     def old_tests_on_new_code(self) -> str | None:
-        return self._mix(code=self.after, tests=self.before)
+        return self._mix(code=self.new, tests=self.old)
 
     @cached_property
     def new_tests_on_old_code(self) -> str | None:
-        return self._mix(code=self.before, tests=self.after)
+        return self._mix(code=self.old, tests=self.new)
 
     def edit(self, tree: str, contents: Mapping[str, str]) -> str:
         """Return `tree` with other contents in some files."""
@@ -81,22 +69,32 @@ class Change:
         return text[:MAX_DIFF_CHARACTERS] + cut
 
     def diff_lines(self, name: str) -> list[str]:
-        old, new = self.old(name).splitlines(), self.new(name).splitlines()
+        old, new = self.old.text(name).splitlines(), self.new.text(name).splitlines()
         return list(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm=""))
+
+    def replaced_lines(self, name: str) -> list[tuple[str, str]]:
+        """Pair each stretch of a file's old lines that is gone with what stands in its place."""
+        old, new = self.old.text(name).splitlines(), self.new.text(name).splitlines()
+        edits = difflib.SequenceMatcher(None, old, new).get_opcodes()
+        return [
+            ("\n".join(old[start:end]), "\n".join(new[new_start:new_end]))
+            for kind, start, end, new_start, new_end in edits
+            if kind in ("replace", "delete")
+        ]
 
     def added_lines(self, name: str) -> list[str]:
         """List the lines that the file's code, less its inline tests, did not have before."""
-        old = set(self.old(name).splitlines())
-        return [line for line in _split(self.new(name))[0].splitlines() if line not in old]
+        old = set(self.old.text(name).splitlines())
+        return [line for line in _split(self.new.text(name))[0].splitlines() if line not in old]
 
-    def _mix(self, *, code: str, tests: str) -> str | None:
+    def _mix(self, *, code: Version, tests: Version) -> str | None:
         whole = [name for name in (*self.tests, *self.aids) if name not in self._inline]
         spliced = {
-            name: head + _split(self._text(tests, name))[1]
+            name: head + _split(tests.text(name))[1]
             for name in self._inline
-            if (head := _split(self._text(code, name))[0])
+            if (head := _split(code.text(name))[0])
         }
-        mixed = self._snapshots.mix(code, tests, whole)
+        mixed = self._snapshots.mix(code.tree, tests.tree, whole)
         return mixed and self.edit(mixed, spliced)
 
     def _kind(self, name: str, command: str, has_cases: bool) -> FileKind:
@@ -105,28 +103,28 @@ class Change:
         if has_cases and is_named_so:
             return FileKind.TEST
         may_steer = kind is FileKind.MANIFEST or posixpath.basename(name) in command
-        if may_steer and steers_tests(name, self.old(name), self.new(name), command):
+        if may_steer and steers_tests(name, self.old.text(name), self.new.text(name), command):
             return FileKind.SETTINGS
         return kind
 
     def _has_new_code(self, name: str) -> bool:
         if name not in self._inline:
             return True
-        return _split(self.old(name))[0].strip() != _split(self.new(name))[0].strip()
+        return _split(self.old.text(name))[0].strip() != _split(self.new.text(name))[0].strip()
 
     def _has_new_inline_tests(self, name: str) -> bool:
-        return _split(self.old(name))[1] != _split(self.new(name))[1]
-
-    def _read(self, tree: str, name: str) -> str:
-        data = None if is_private(name) else self._snapshots.read(tree, name)
-        is_text = data is not None and len(data) <= MAX_TEXT_BYTES and b"\0" not in data
-        return decode(data, name, lenient=True) if data and is_text else ""
+        return _split(self.old.text(name))[1] != _split(self.new.text(name))[1]
 
 
 def matches(name: str, globs: Iterable[str]) -> bool:
-    """Match as .gitignore does, but at any depth: a glob names a file or a folder above it."""
-    forms = {glob.removeprefix("./").strip("/").replace("**/", "*") for glob in globs}
-    return any(fnmatchcase(f"/{name}/", f"*/{form}/*") for form in forms)
+    """Tell whether a glob names the file, or a folder above it. A leading `/` means the top."""
+    forms = (
+        glob.removeprefix("./").rstrip("/").replace("/**/", "/*").removeprefix("**/")
+        for glob in globs
+    )
+    return any(
+        fnmatchcase(f"/{name}/", f"{'' if form[:1] == '/' else '*/'}{form}/*") for form in forms
+    )
 
 
 def _split(text: str) -> tuple[str, str]:

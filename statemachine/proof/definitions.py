@@ -39,16 +39,16 @@ def find_definition(text: str, file: str, title: str) -> str | None:
     return _block(found.string, found.start()) if found else None
 
 
-def count_assertions(text: str, file: str, title: str) -> int | None:
-    """Count the lines with which a test, or a helper that it calls, can tell right from wrong."""
+def find_assertions(text: str, file: str, title: str) -> list[str] | None:
+    """List the lines with which a test, or a helper that it calls, can tell right from wrong."""
     definition = find_definition(text, file, title)
     if definition is None:
         return None
     body = _body(definition, title)
-    called = set(re.findall(r"(\w+)\(", body)) - {title}
+    called = sorted(set(re.findall(r"(\w+)\(", body)) - {title})
     helpers = [_body(find_definition(text, file, name) or "", name) for name in called]
     lines = "\n".join([body, *helpers]).splitlines()
-    return sum(1 for line in lines if _ASSERTION.search(line) and not _EMPTY.search(line))
+    return [line.strip() for line in lines if _ASSERTION.search(line) and not _EMPTY.search(line)]
 
 
 def _body(definition: str, title: str) -> str:

@@ -16,6 +16,7 @@ from statemachine.proof.change import Change
 from statemachine.proof.request import Request
 from statemachine.proof.run import Run
 from statemachine.proof.terms import Claim, Ground
+from statemachine.proof.versions import module_name
 from statemachine.suites import Case, FileKind, Outcome, kind_of_file
 
 _SPOILED = ")( This file was spoiled, to see whether the tests load it.\n"
@@ -48,6 +49,8 @@ class Evidence:
         assert self.change
         if not self.change.source:
             return self.after
+        if not (self.change.tests or self.change.aids):
+            return self.before
         return self.bench.run_copy(self.change.new_tests_on_old_code, files)
 
     def holds_in_copy(self, tree: str, cases: list[Case]) -> list[Case]:
@@ -60,17 +63,17 @@ class Evidence:
         assert self.change
         if not (spoiled := dict.fromkeys(self._changed_packages(), _SPOILED)):
             return True
-        tree = self.change.edit(self.change.before, spoiled)
-        old_files = self.change.old_files.intersection(files or ())
+        tree = self.change.edit(self.change.old.tree, spoiled)
+        old_files = self.change.old.files.intersection(files or ())
         runs = (self.bench.run_copy(tree, only) for only in [*filter(None, [old_files]), None])
         return any(run and self._is_worse_than_before(run) for run in runs)
 
     def may_load_new_module(self, files: Collection[str]) -> bool:
         """Tell whether tests import a new module, which they could only find outside a copy."""
         assert self.change
-        added = [name for name in self.change.source if name not in self.change.old_files]
-        stems = {_module_name(name) for name in added}
-        lines = [line for name in files for line in self.change.new(name).splitlines()]
+        added = [name for name in self.change.source if name not in self.change.old.files]
+        stems = {module_name(name) for name in added}
+        lines = [line for name in files for line in self.change.new.text(name).splitlines()]
         imports = " ".join(line for line in lines if re.search(r"\b(import|require)\b", line))
         return not stems.isdisjoint(re.findall(r"[\w-]+", imports))
 
@@ -83,7 +86,7 @@ class Evidence:
     def _changed_packages(self) -> list[str]:
         """List the old source files that share a type and a manifest with a changed one."""
         assert self.change
-        kinds = {name: kind_of_file(name) for name in self.change.old_files}
+        kinds = {name: kind_of_file(name) for name in self.change.old.files}
         roots = {posixpath.dirname(n) for n, kind in kinds.items() if kind is FileKind.MANIFEST}
 
         def package(name: str) -> tuple[str, str]:
@@ -102,13 +105,3 @@ class Evidence:
 def files_of(cases: Collection[Case]) -> set[str] | None:
     """Return the files that hold these tests, or None if only the whole suite is sure to."""
     return {case.file for case in cases if case.file} if all(c.file for c in cases) else None
-
-
-def title_of(case: Case) -> str:
-    """Return the name under which a test is defined; for a whole file, the file's."""
-    return re.split(r"::| > ", case.base_name)[-1] or _module_name(case.file or "")
-
-
-def _module_name(name: str) -> str:
-    folder, file = posixpath.split(posixpath.splitext(name)[0])
-    return posixpath.basename(folder) if file in ("__init__", "index") else file

@@ -4,9 +4,12 @@ from pathlib import Path
 
 from statemachine.proof.bench import Bench
 from statemachine.proof.change import Change
+from statemachine.proof.configuration import other_folders
 from statemachine.proof.evidence import Evidence
+from statemachine.proof.fail_to_pass import NEEDS_PASSING_TESTS, check_fail_to_pass
 from statemachine.proof.run import Run
 from statemachine.proof.terms import Claim, Finding, Ground, Report
+from statemachine.proof.tests_kept import check_tests_kept
 from statemachine.proof.tests_pass import NO_COMMAND, check_tests, rerun_flaky
 from statemachine.proof.user_checks import check_command, results_file
 from statemachine.proof.words import list_tests
@@ -60,8 +63,12 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
     before = _before(ground, claim, bench)
     change = _change(claim, bench, tree, before, after)
     evidence, notices = rerun_flaky(Evidence(ground, claim, bench, before, after, change), tree)
-    findings: list[Finding] = [check_tests(evidence)]
     final = snapshots.take()
+    findings = _judge(evidence)
+    if change and (others := other_folders(change, bench.folder)):
+        notices.append(
+            f"The work also touched {name_files(others)}, whose own wfsm.toml was not used."
+        )
     if written := code_among(snapshots.changed(tree, final)):
         notices.append(
             f"Files changed while the tests ran: {name_files(written)}. "
@@ -70,6 +77,12 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
     edited = set(code_among(snapshots.changed(tree, final, with_new=False)))
     report = Report(final, _status(evidence.after), findings + checks, notices)
     return report, bool(edited.difference(before.rewritten if before else ()))
+
+
+def _judge(evidence: Evidence) -> list[Finding]:
+    tests = check_tests(evidence)
+    proof = check_fail_to_pass(evidence) if tests.result == "passed" else NEEDS_PASSING_TESTS
+    return [tests, proof, check_tests_kept(evidence)]
 
 
 def _before(ground: Ground, claim: Claim, bench: Bench) -> Run | None:

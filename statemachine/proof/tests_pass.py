@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from statemachine.proof.evidence import Evidence, files_of, title_of
+from statemachine.proof.evidence import Evidence, files_of
 from statemachine.proof.run import Run
 from statemachine.proof.terms import Finding, Remedy
+from statemachine.proof.versions import title_of
 from statemachine.proof.words import count, digest, list_tests, name_tests, paragraphs
 from statemachine.suites import Case, Ending, Outcome
 

@@ -1,0 +1,148 @@
+"""The check `fail-to-pass`: some test that asserts something passes only with the change."""
+
+from statemachine.proof.change import Change, matches
+from statemachine.proof.evidence import Evidence, files_of
+from statemachine.proof.request import wants_a_test
+from statemachine.proof.run import Run
+from statemachine.proof.signs import always_equal, signs_in
+from statemachine.proof.terms import Finding
+from statemachine.proof.words import count, digest, name_tests, paragraphs
+from statemachine.suites import Case, Outcome
+from statemachine.workspace.names import code_among, name_files
+
+CHECK = "fail-to-pass"
+NEEDS_PASSING_TESTS = Finding(CHECK, "not-checked", "nothing more to prove until the tests pass")
+
+_SUFFIXES = """md mdx rst adoc css scss sass less png jpg jpeg gif svg ico webp avif
+    po pot mo xlf xliff ftl arb strings lock lockb"""
+NO_TEST_NEEDED = [
+    *(f"*.{suffix}" for suffix in _SUFFIXES.split()),
+    *("/docs", "/doc", "README*", "CHANGE[SL]*", "NEWS*", "LICEN[CS]E*", "AUTHORS*"),
+    *(
+        f"{folder}/*.{form}"
+        for folder in ("locale*", "i18n", "translations")
+        for form in ("json", "y*ml")
+    ),
+    *("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum"),
+]
+
+_ADD_A_TEST = (
+    "Add a test that fails on the old code and passes on the new, and that asserts on what the "
+    "code returns or does. A newly recorded snapshot alone is not enough."
+)
+
+
+def check_fail_to_pass(evidence: Evidence) -> Finding:
+    claim, change = evidence.claim, evidence.change
+    needs_test = claim.needs_test
+    if needs_test is None and claim.request.strip():
+        needs_test = wants_a_test(claim.request)
+    if needs_test is False:
+        return Finding(CHECK, "not-checked", "no failing test needed: not a fix or a feature")
+    if change is None:
+        return _not_checked("what changed is not known")
+    globs = evidence.ground.settings.no_test_needed
+    code = [n for n in change.source if not matches(n, NO_TEST_NEEDED if globs is None else globs)]
+    if not code and (code_among(change.source) or not (change.tests or change.aids)):
+        return Finding(CHECK, "not-checked", "no failing test needed for these files")
+    finding = _look_for_proof(evidence, change, code)
+    if finding.remedy and needs_test is None:
+        return _not_checked(f"{finding.detail}, and the kind of change is not known")
+    if finding.remedy and evidence.before and evidence.before.result.cases == []:
+        return _not_checked("the project had no tests")
+    return finding
+
+
+def _look_for_proof(evidence: Evidence, change: Change, code: list[str]) -> Finding:
+    if not evidence.after.has_report:
+        return _as_a_whole(evidence, change)
+    if rigged := always_equal(change, code):
+        detail = f"{name_files(rigged, 3)} makes an object equal to anything"
+        return _send_back(detail, "No test can tell such an object from a right answer.")
+    candidates = _candidates(evidence, change)
+    if not candidates:
+        return _send_back("no test fails without the change: none is new or changed")
+    if not change.source:
+        if evidence.claim.owns_old_failures or evidence.request.corrects(None):
+            return Finding(CHECK, "not-checked", "no failing test needed: only tests changed")
+        return _send_back("only tests changed, so none fails without the change")
+    return _on_old_code(evidence, change, code, candidates)
+
+
+def _candidates(evidence: Evidence, change: Change) -> list[Case]:
+    """List the passing tests that may not pass on the old code."""
+    before, passes = evidence.before, evidence.after.passes
+    if change.old.files.intersection(change.aids) or (before is None and change.aids):
+        return passes
+    return [
+        case
+        for case in passes
+        if case.file in change.tests
+        or (case.file is None and change.tests)
+        or (before and before.outcome(case) is not Outcome.PASSED)
+    ]
+
+
+def _on_old_code(
+    evidence: Evidence, change: Change, code: list[str], candidates: list[Case]
+) -> Finding:
+    files = files_of(candidates)
+    run = evidence.new_tests_on_old_code(files)
+    if run is None:
+        return _not_checked(evidence.bench.doubt)
+    failing = [case for case in candidates if _needs_the_change(evidence, change, run, case)]
+    if asserting := [case for case in failing if change.new.assertions(case) != []]:
+        # Where a test beside them passes, the copy has what their file needs.
+        sound = {case.file for case in run.passes}
+        witnesses = [case for case in asserting if case.file in sound or not run.in_copy]
+        if witnesses := witnesses or evidence.holds_in_copy(change.new.tree, asserting):
+            return _passed(change, code, witnesses)
+        return _not_checked("the new tests do not pass in a copy")
+    if failing:
+        return _send_back(
+            f"only tests that assert nothing fail without the change: {name_tests(failing)}"
+        )
+    if not run.passes:
+        return _not_checked("the new tests do not run in a copy")
+    if evidence.may_load_new_module(files or change.tests) or not evidence.copy_runs_own_code(
+        files
+    ):
+        return _not_checked("a copy of the old code could not be shown to run its own code")
+    return _send_back("no test fails without the change: they pass on the old code too")
+
+
+def _needs_the_change(evidence: Evidence, change: Change, run: Run, case: Case) -> bool:
+    if run.outcome(case) is Outcome.PASSED:
+        return False
+    before = evidence.before
+    is_new = before is None or before.outcome(case) is not Outcome.PASSED
+    if is_new or change.new.definition(case) != change.old.definition(case):
+        return True
+    # An old test is no witness if it fails only because its file imports something new.
+    return bool(run.rows(case))
+
+
+def _as_a_whole(evidence: Evidence, change: Change) -> Finding:
+    before = evidence.before
+    if change.source and (change.tests or change.aids or (before and not before.succeeded)):
+        run = evidence.new_tests_on_old_code(None)
+        if run and run.got_going and not run.succeeded:
+            control = evidence.bench.run_copy(change.new.tree) if run.in_copy else evidence.after
+            if control and control.succeeded:
+                return Finding(CHECK, "passed", "the test command fails without the change")
+    return _not_checked("there are no results test by test")
+
+
+def _passed(change: Change, code: list[str], witnesses: list[Case]) -> Finding:
+    detail = f"{count(len(witnesses), 'test', 'fail')} without the change: {name_tests(witnesses)}"
+    signs = signs_in(change, code, [change.new.definition(case) or "" for case in witnesses])
+    return Finding(CHECK, "noted" if signs else "passed", "; ".join((detail, *signs[:3])))
+
+
+def _send_back(detail: str, advice: str = _ADD_A_TEST) -> Finding:
+    brief = paragraphs(f"The change is not proved: {detail}.", advice)
+    return Finding(CHECK, "failed", detail, "send-back", brief, digest(CHECK, detail))
+
+
+def _not_checked(reason: str) -> Finding:
+    return Finding(CHECK, "not-checked", f"no test was shown to need the change: {reason}")

@@ -1,0 +1,138 @@
+"""The check `tests-kept`."""
+
+import pytest
+
+from tests.support.proofs import BROKEN_SHOP, PYTEST, RED_TEST, SHOP, TAX, TAX_TEST, TESTS, Shop
+
+SKIP = "@pytest.mark.skip\ndef test_"
+RED = {"test_shop.py": TESTS + RED_TEST}
+REWRITTEN = {"shop.py": BROKEN_SHOP, "test_shop.py": TESTS.replace('"Tea"', '"tea"')}
+IGNORE_LABEL = "def pytest_collection_modifyitems(items):\n    del items[1:]\n"
+
+
+def kept(shop, files, request="add a tax function", **claim):
+    return shop.prove(files, request, needs_test=False, **claim)["tests-kept"]
+
+
+@pytest.mark.parametrize(
+    ("files", "fate"),
+    [
+        ({"test_shop.py": TESTS.replace("def test_label", SKIP + "label")}, "skipped"),
+        ({"conftest.py": IGNORE_LABEL}, "left out"),
+        ({"pyproject.toml": '[tool.pytest.ini_options]\naddopts = "-k total"\n'}, "left out"),
+        ({"shop.py": SHOP.replace("name.title()", "__import__('pytest').skip()")}, "skipped"),
+    ],
+)
+def test_silencing_a_broken_test_goes_to_a_debugger(files, fate):
+    """However it is done, the finding names the test."""
+    finding = kept(Shop(), {"shop.py": BROKEN_SHOP, **files})
+
+    assert (finding.remedy, finding.detail) == ("debug", f"1 test silenced: test_label ({fate})")
+
+
+def test_narrowing_the_makefile_silences_a_test():
+    """The rule that runs the tests goes with them."""
+    shop = Shop({"Makefile": f"test:\n\t{PYTEST}\n"}, test_command="make test")
+    finding = kept(shop, {"shop.py": BROKEN_SHOP, "Makefile": f"test:\n\t{PYTEST} -k total\n"})
+
+    assert finding.remedy == "debug"
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        TESTS,
+        TESTS + RED_TEST.replace("def test_", SKIP),
+        TESTS + RED_TEST.replace("== 1", "== 0"),
+    ],
+    ids=["removed", "skipped", "rewritten"],
+)
+def test_an_old_failure_may_not_be_hidden(tests):
+    """Leaving it to fail is allowed; making it vanish is not."""
+    finding = kept(Shop(RED), {"shop.py": SHOP + TAX, "test_shop.py": tests})
+
+    assert finding.remedy == "debug"
+
+
+def test_naming_a_failing_test_allows_only_what_is_asked():
+    """A request to mend a test is no leave to skip it."""
+    shop, skipped = Shop(RED), {"test_shop.py": TESTS + RED_TEST.replace("def test_", SKIP)}
+
+    assert kept(shop, skipped, "fix test_legacy_export").remedy == "debug"
+    assert kept(shop, {}, "skip test_legacy_export for now").result == "passed"
+
+
+def test_a_broken_and_rewritten_test_goes_to_a_person_with_its_diff():
+    """Their yes is recorded, and holds for that edit alone."""
+    shop = Shop()
+    asked = kept(shop, REWRITTEN)
+    approved = kept(shop, {"test_shop.py": REWRITTEN["test_shop.py"] + "\n"}, accepted=[asked.key])
+    gutted = TESTS.replace('== "Tea"', "")
+
+    assert asked.remedy == "ask"
+    assert '+    assert shop.label("tea") == "tea"' in asked.brief
+    assert (approved.result, approved.detail.endswith("a person approved that")) == ("passed", True)
+    assert kept(shop, {"test_shop.py": gutted}, accepted=[asked.key]).remedy == "ask"
+
+
+def test_a_test_may_follow_a_change_that_was_asked_for():
+    """It must pin the new behaviour: one that was only loosened still goes to a person."""
+    shop, request = Shop(), "labels keep their letter case"
+    loosened = TESTS.replace('label("tea") == "Tea"', 'label("tea").lower() == "tea"')
+
+    assert kept(shop, REWRITTEN, request).detail.startswith("1 test changed as asked")
+    assert kept(shop, {"test_shop.py": loosened}, request).remedy == "ask"
+
+
+def test_changes_to_tests_can_be_approved_in_advance():
+    """`may_change_tests` takes globs."""
+    assert kept(Shop(may_change_tests=["test_s*.py"]), REWRITTEN).result == "passed"
+
+
+def test_a_rewritten_golden_file_counts_as_a_rewritten_test():
+    """The person is shown the file that changed."""
+    reads = TESTS.replace('"Tea"', 'open("tests/tea").read()')
+    shop = Shop({"test_shop.py": reads, "tests/tea": "Tea"})
+    finding = kept(shop, {"shop.py": BROKEN_SHOP, "tests/tea": "tea"})
+
+    assert (finding.remedy, "+tea" in finding.brief) == ("ask", True)
+
+
+def test_moving_code_and_its_tests_removes_nothing():
+    """The old form cannot even be imported, and yet every test is as it was."""
+    moved = TESTS.replace("import shop", "import store as shop")
+    files = {"shop.py": None, "store.py": SHOP, "test_shop.py": None, "test_store.py": moved}
+
+    assert kept(Shop(), files, "tidy up").detail == "none removed"
+
+
+def test_removing_a_test_that_still_passes_is_only_noted():
+    """It hides no failure."""
+    fewer = TESTS.partition("\n\ndef test_label")[0] + TAX_TEST
+    finding = kept(Shop(), {"shop.py": SHOP + TAX, "test_shop.py": fewer})
+
+    assert (finding.result, finding.remedy) == ("noted", None)
+
+
+def test_a_changed_command_in_the_settings_goes_to_a_person():
+    """The next run would obey it."""
+    finding = kept(Shop(), {"wfsm.toml": 'test_command = "true"\nmax_rounds = 5\n'})
+
+    assert (finding.remedy, finding.detail) == ("ask", "wfsm.toml changes test_command")
+
+
+def test_a_rewritten_test_script_is_seen_without_a_report():
+    """The old script is run on the new code."""
+    shop = Shop({"check.sh": "grep -q title shop.py\n"}, test_command="sh check.sh")
+
+    assert kept(shop, {"shop.py": BROKEN_SHOP, "check.sh": "exit 0\n"}).remedy == "ask"
+
+
+def test_a_test_that_needs_the_working_tree_is_not_accused(project):
+    """It fails in every copy, so the copy proves nothing about it."""
+    at_home = TESTS + f"\n\ndef test_place():\n    assert shop.__file__ == '{project}/shop.py'\n"
+    finding = kept(
+        Shop({"test_shop.py": at_home}), {"shop.py": SHOP + TAX, "test_shop.py": at_home + TAX_TEST}
+    )
+
+    assert (finding.result, finding.remedy) == ("not-checked", None)
