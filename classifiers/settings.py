@@ -8,7 +8,7 @@ from classifiers.base.bounds import Seconds, Share
 from classifiers.base.errors import choose, unknown, warn
 from classifiers.base.project import project_root, wfsm_home
 
-BACKENDS = ("auto", "api", "cli")
+BACKENDS = ("auto", "api", "cli", "codex", "gemini", "opencode")
 _PREFIX = "WORKFLOW_CLASSIFICATION_"
 _READ_BY_THE_SHELL = "TEST_MODE"  # The bash drop-in's own variable.
 

@@ -1,8 +1,11 @@
-"""Checking the set-up. Nothing here calls a model, runs the tests or creates a file."""
+"""Checking the set-up. Nothing here calls a model, runs the tests or changes the project."""
 
 import os
+import re
+import time
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -10,10 +13,14 @@ from classifiers.base.errors import WfsmError, WfsmWarning
 from classifiers.base.process import missing_program
 from classifiers.base.project import project_root
 from classifiers.base.text import one_line
-from classifiers.llm.backends import backend_name
+from classifiers.llm.agent_call import capture
+from classifiers.llm.agents.invocation import Invocation
+from classifiers.llm.backends import PROGRAMS, backend_name, model_for
+from classifiers.llm.question import Fault
 from classifiers.modes import BUILT_IN, asks_model, resolve_mode
 from classifiers.plugins import load_plugin
 from classifiers.settings import load_classifier_settings
+from commands.agents import catalog
 from commands.claude import install
 from commands.claude.handover import STARTERS
 from commands.claude.plugin import LAUNCHER, PLUGIN_FOLDER
@@ -23,6 +30,7 @@ from statemachine.storage.store import Store
 # wfsm works in spite of a warning. A problem will make some command fail.
 Health = Literal["ok", "warning", "problem"]
 _Finding = tuple[Health, str]
+_VERSION_WAIT = 20.0
 
 
 class Check(NamedTuple):
@@ -39,6 +47,7 @@ def examine() -> list[Check]:
         _check("plugin", _plugin),
         _check("store", _store),
         _check("test_command", _test_command),
+        _check("agents", _agents),
     ]
 
 
@@ -63,9 +72,10 @@ def _backend() -> _Finding:
     if not asks_model(mode):
         return "ok", f"none is needed in the mode {mode}"
     if backend := backend_name(settings):
-        return "ok", f"{backend}, for {settings.model} (not called)"
-    or_key = "" if settings.backend == "cli" else ", or set ANTHROPIC_API_KEY"
-    cure = f"Put `claude` on PATH{or_key}."
+        model = model_for(backend, settings.model) or "its default model"
+        return "ok", f"{backend}, for {model} (not called)"
+    or_key = ", or set ANTHROPIC_API_KEY" if settings.backend == "auto" else ""
+    cure = f"Put `{PROGRAMS.get(settings.backend, 'claude')}` on PATH{or_key}."
     if mode == "llm-only":
         return "problem", f"none, and llm-only needs one. {cure}"
     return "warning", f"none, so the rules will answer. {cure}"
@@ -111,3 +121,26 @@ def _test_command() -> _Finding:
     if program := missing_program(settings.test_command, project_root()):
         return "problem", f"{shown}: `{program}` was not found. {cure}"
     return "ok", f"{shown} (not run)"
+
+
+def _agents() -> _Finding:
+    found = catalog.installed()
+    with ThreadPoolExecutor() as pool:
+        versions = ", ".join(pool.map(_with_version, found)) or "none is on PATH"
+    settings = load_settings({})
+    named = {f"agent under [roles.{role}]": own.agent for role, own in settings.roles.items()}
+    for origin, agent in {"agent in wfsm.toml": settings.agent, **named}.items():
+        if agent:
+            catalog.require(agent, Path(project_root()), origin)
+    if settings.agent is None and catalog.DEFAULT not in found:
+        return "warning", f"{versions}. `wfsm run` needs `claude`, or --agent."
+    return "ok", versions
+
+
+def _with_version(agent: str) -> str:
+    try:
+        _, said, _ = capture(Invocation([agent, "--version"], ""), time.monotonic() + _VERSION_WAIT)
+    except Fault:
+        said = ""
+    version = re.search(r"\d+(\.\d+)+", said)
+    return f"{agent} {version[0] if version else '(version unknown)'}"

@@ -18,7 +18,9 @@ settings.register_profile("quick", derandomize=True, **_QUIET)
 settings.register_profile("long", max_examples=2000, **_QUIET)
 settings.load_profile("long" if os.environ.get("WFSM_TEST_LONG") else "quick")
 
-_FOREIGN = ("ANTHROPIC", "CLAUDE", "WORKFLOW_", "WFSM_", "GIT_", "XDG_")
+_AGENTS = {"claude", "codex", "gemini", "opencode"}
+_FOREIGN = ("ANTHROPIC", "OPENAI", "GOOGLE", *map(str.upper, _AGENTS))
+_FOREIGN += ("WORKFLOW_", "WFSM_", "GIT_", "XDG_")
 for _name in list(os.environ):
     if _name.startswith(_FOREIGN) and not _name.startswith("WFSM_TEST_"):
         del os.environ[_name]
@@ -45,7 +47,7 @@ def project(tmp_path, monkeypatch):
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
     )
     folders = [os.path.dirname(sys.executable), *os.environ["PATH"].split(os.pathsep)]
-    kept = [_without_claude(folder, tmp_path / f"path{n}") for n, folder in enumerate(folders)]
+    kept = [_without_agents(folder, tmp_path / f"path{n}") for n, folder in enumerate(folders)]
     monkeypatch.setenv("PATH", os.pathsep.join(kept))
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
@@ -53,11 +55,11 @@ def project(tmp_path, monkeypatch):
     return root
 
 
-def _without_claude(folder, stand_in):
-    if not shutil.which("claude", path=folder):
+def _without_agents(folder, stand_in):
+    if not any(shutil.which(agent, path=folder) for agent in _AGENTS):
         return folder
     stand_in.mkdir()
-    for name in set(os.listdir(folder)) - {"claude"}:
+    for name in set(os.listdir(folder)) - _AGENTS:
         (stand_in / name).symlink_to(os.path.join(folder, name))
     return str(stand_in)
 

@@ -119,15 +119,32 @@ def _stopped_by_terminal(guard: int) -> bool:
 
 
 def _end_group(group: int, child: subprocess.Popen[bytes] | None, grace: float) -> None:
+    groups = {group}
     try:
         if child is not None and child.poll() is None:
+            groups |= _groups_below(child.pid)
             with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
                 os.killpg(group, signal.SIGTERM)
                 os.killpg(group, signal.SIGCONT)  # A stopped process cannot act on SIGTERM.
                 child.wait(grace)
     finally:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(group, signal.SIGKILL)
+        for each in groups:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(each, signal.SIGKILL)
         if child is not None:
             child.kill()  # It may have left the group, as timeout(1) and setsid(1) do.
             child.wait()
+
+
+def _groups_below(ancestor: int) -> set[int]:
+    """Find the groups that a process's descendants lead. opencode gives each command its own."""
+    try:
+        table = subprocess.run(["ps", "-Ao", "pid=,ppid=,pgid="], capture_output=True).stdout
+    except OSError:
+        return set()
+    rows = [[*map(int, line.split())] for line in table.splitlines()]
+    family, generation = set(), {ancestor}
+    while generation:
+        family |= generation
+        generation = {pid for pid, parent, _ in rows if parent in generation} - family
+    return {pid for pid, _, group in rows if pid == group and pid in family}

@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
-from classifiers.base.keys import hide_keys
 from classifiers.base.prose import find_json
+from classifiers.base.secrets import hide_secrets
 from classifiers.base.text import one_line
 from classifiers.classification import FallbackReason
 from classifiers.llm import cache, rate_limit
-from classifiers.llm.backends import BackendName, backend_name
+from classifiers.llm.backends import BackendName, backend_name, model_for
 from classifiers.llm.prices import cost_of
 from classifiers.llm.question import Backend, Fault, Question, Reply
 from classifiers.settings import ClassifierSettings
@@ -46,7 +47,8 @@ def ask(
     backend = backend_name(settings)
     if backend is None:
         return Answer(None, "no-backend")
-    entry = settings.home and cache.entry_for(settings.home, question, settings.model)
+    settings = replace(settings, model=model_for(backend, settings.model))
+    entry = settings.home and cache.entry_for(settings.home, question, settings.model or backend)
     if entry and (text := cache.recall(entry)):
         with suppress(ValueError):
             fields = _log_fields(settings, backend, Reply(text, cost_usd=0.0), cached=True)
@@ -55,7 +57,7 @@ def ask(
     if isinstance(reply, Fault):
         fields = _log_fields(settings, backend, Reply("", cost_usd=0.0), error=reply)
         return Answer(None, reply.reason, fields, queued)
-    text = hide_keys(reply.text)
+    text = hide_secrets(reply.text)
     try:
         if reply.defect:
             raise ValueError(reply.defect)
@@ -73,9 +75,13 @@ def _load(name: BackendName) -> Backend:
         from classifiers.llm.api import call_api
 
         return call_api
-    from classifiers.llm.cli import call_claude
+    if name == "cli":
+        from classifiers.llm.cli import call_claude
 
-    return call_claude
+        return call_claude
+    from classifiers.llm.agent_call import call_agent
+
+    return partial(call_agent, name)
 
 
 def _call(
@@ -129,12 +135,12 @@ def _log_fields(
     if cost is None and reply.input_tokens:  # A reply that states no usage was not free.
         cost = cost_of(settings.model, reply.input_tokens, reply.output_tokens)
     return {
-        "model": settings.model,
+        "model": settings.model or f"{backend}'s default",
         "backend": backend,
         "cached": cached,
         # Hide first: a key that was cut in two would no longer be recognised.
-        "raw_reply": hide_keys(reply.text)[:MAX_LOGGED_REPLY] or None,
-        "model_error": error and one_line(hide_keys(getattr(error, "message", str(error))), 300),
+        "raw_reply": hide_secrets(reply.text)[:MAX_LOGGED_REPLY] or None,
+        "model_error": error and one_line(hide_secrets(getattr(error, "message", str(error))), 300),
         "input_tokens": reply.input_tokens,
         "output_tokens": reply.output_tokens,
         "cost_usd": cost,

@@ -9,6 +9,7 @@ from classifiers.base.errors import WfsmError
 from classifiers.classification import Classification, FallbackReason
 from classifiers.draft import read_classification
 from classifiers.llm.ask import ask
+from classifiers.llm.backends import PROGRAMS
 from classifiers.llm.definitions import INSTRUCTIONS, SCHEMA
 from classifiers.llm.question import Question
 from classifiers.rules import classify_by_rules
@@ -73,9 +74,9 @@ class ModelClassifier:
         found, self._queued = answer.value, answer.queued
         if answer.log_fields:
             self.log_fields = answer.log_fields | _comparison(found, text, self.earlier_request)
-        if answer.failure == "no-backend" and self.settings.backend == "cli":
-            cure = "Put `claude` on PATH or set WORKFLOW_CLASSIFICATION_BACKEND=auto"
-            raise NoAnswer("no-backend", "the back end is set to cli", cure=cure)
+        if answer.failure == "no-backend" and (named := self.settings.backend) in PROGRAMS:
+            cure = f"Put `{PROGRAMS[named]}` on PATH or set WORKFLOW_CLASSIFICATION_BACKEND=auto"
+            raise NoAnswer("no-backend", f"the back end is set to {named}", cure=cure)
         if found is None:
             raise NoAnswer(answer.failure or "invalid-reply", answer.log_fields.get("model_error"))
         if found.confidence < self.settings.confidence_threshold:

@@ -27,6 +27,16 @@ class Question:
         """The data as JSON, in which no text can pass for an instruction or a slash command."""
         return json.dumps(dict(self.data), ensure_ascii=False).encode(errors="replace").decode()
 
+    @property
+    def instructions_with_schema(self) -> str:
+        """The instructions, for a back end that cannot hold the model to a schema."""
+        return f"{self.system}\n\nThe JSON Schema of your answer: {json.dumps(self.schema)}"
+
+    @property
+    def as_one_message(self) -> str:
+        """Instructions and data together, for a back end that keeps its own system prompt."""
+        return f"{self.instructions_with_schema}\n\nThe material:\n{self.prompt}"
+
 
 @dataclass(frozen=True)
 class Reply:

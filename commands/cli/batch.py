@@ -16,7 +16,8 @@ from classifiers.settings import ClassifierSettings
 from commands.cli.command import Result
 from commands.cli.rows import Row, read_rows
 
-_WORKERS = {"api": 8, "cli": 4, None: 1}
+_WORKERS = {"api": 8, None: 1}
+_AGENT_WORKERS = 4  # Each call is a process.
 
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
@@ -24,7 +25,8 @@ _Value = TypeVar("_Value")
 
 def workers_for(settings: ClassifierSettings) -> int:
     """Return how many rows to answer at once: several only if they will wait for a model."""
-    return _WORKERS[backend_name(settings)] if asks_model(resolve_mode(settings.mode)) else 1
+    backend = backend_name(settings) if asks_model(resolve_mode(settings.mode)) else None
+    return _WORKERS.get(backend, _AGENT_WORKERS)
 
 
 def map_in_order(

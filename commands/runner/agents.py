@@ -13,7 +13,7 @@ from classifiers.base.files import write_atomically
 from classifiers.base.process import TIMED_OUT, missing_program, run_group
 from classifiers.judgments import is_service_error
 from classifiers.judgments.failure.excerpt import excerpt_of
-from classifiers.llm.claude_result import read_claude_result
+from classifiers.llm.agents.claude import read_claude_result
 from commands.runner import claude
 from statemachine.record import Record, Settings
 from statemachine.steps.prompts import Task
@@ -111,7 +111,7 @@ def attempt(launch: Launch, *, cancel: threading.Event, holding: int) -> Attempt
     return Attempt(
         exit_code or int(result.failed or is_service_error(result.message)),
         output,
-        result.cost_usd,
+        result.total_cost_usd,
         result.denied_tools,
         out_of_budget=result.subtype == "error_max_budget_usd" and exit_code != TIMED_OUT,
     )

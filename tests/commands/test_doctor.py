@@ -6,6 +6,7 @@ import pytest
 
 from statemachine import sm_init
 from tests.support.mock_api import MockAPI, fault
+from tests.support.models import install_program
 
 
 @pytest.fixture
@@ -34,6 +35,7 @@ def test_a_fresh_project_has_no_problem_and_nothing_is_created(wfsm, tmp_path):
         ["warning", "plugin        "],
         ["ok", "store         "],
         ["warning", "test command  "],
+        ["warning", "agents        "],
     ]
     assert sorted(tmp_path.rglob("*")) == before
 
@@ -58,6 +60,9 @@ def test_neither_the_model_nor_the_tests_are_run(finding, use_api, project):
         ('classifier.mode = "regex-only"', "backend", "ok: none is needed"),
         ('test_command = "no-such-tool -q"', "test_command", "problem: no-such-tool -q: `no-such"),
         ('test_command = "cd web && X=1 make"', "test_command", "ok: cd web"),
+        ('agent = "codex"', "agents", "problem: `codex` is not on PATH."),
+        ('roles.reviewer.agent = "no-such -x"', "agents", "problem: The agent `no-such` was not"),
+        ('classifier.backend = "gemini"', "backend", "warning: none, so the rules will"),
         ("require_tests = true", "test_command", "problem: Tests are required"),
         ("max_round = 3", "test_command", "problem: Unknown setting 'max_round'"),
     ],
@@ -66,6 +71,14 @@ def test_settings_are_checked(finding, project, settings, name, start):
     (project / "wfsm.toml").write_text(settings)
 
     assert finding(name).startswith(start)
+
+
+def test_each_agent_on_path_is_reported_with_its_version(finding, tmp_path, monkeypatch):
+    """An agent that does not answer is still named."""
+    install_program("codex", "echo codex-cli 0.177.3", tmp_path, monkeypatch)
+    install_program("gemini", "exit 1", tmp_path, monkeypatch)
+
+    assert finding("agents").startswith("warning: codex 0.177.3, gemini (version unknown). `wfsm")
 
 
 def test_a_damaged_checkpoint_is_named(finding):

@@ -10,6 +10,7 @@ ANSWER = {
     "workflow_type": "research-and-revise",
     "confidence": 0.92,
     "reasoning": "The model's reason.",
+    "size": "unknown",
     "research_complexity": 1,
     "research_topics": [
         {"short_name": "Exports", "detailed_description": "How they work", "filename_slug": "ex"}
@@ -34,7 +35,11 @@ def printing(output):
 
 def install_claude(script, folder, monkeypatch):
     """Put a `claude` on PATH that runs the shell text `script`."""
-    program = folder / "stand-in" / "claude"
+    install_program("claude", script, folder, monkeypatch)
+
+
+def install_program(name, script, folder, monkeypatch):
+    program = folder / "stand-in" / name
     program.parent.mkdir(exist_ok=True)
     program.write_text(f"#!/bin/sh\n{script}\n")
     program.chmod(0o755)

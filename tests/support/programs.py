@@ -5,14 +5,15 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 REPO = Path(__file__).parents[2]
 WFSM = str(Path(sys.executable).with_name("wfsm"))
-_TOOLS = [f"{REPO}/{folder}/node_modules/.bin" for folder in (".tools", ".tools/runners")]
-# The PATH before the fixtures took `claude` off it.
+_TOOLS = [f"{REPO}/.tools/{prefix}node_modules/.bin" for prefix in ("", "agents/", "runners/")]
+# The PATH before the fixtures took the agents off it.
 _PATH = os.pathsep.join([*_TOOLS, os.environ["PATH"]])
 
 
@@ -33,6 +34,16 @@ def is_alive(pid):
     """A zombie counts as gone: in a container, nothing may be there to collect it."""
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
     return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def processes_in(folder):
+    """List the command lines of the processes that work in `folder`."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (process / "cwd").readlink() == folder:
+                found.append((process / "cmdline").read_text().replace("\0", " ").strip())
+    return found
 
 
 def eventually(condition, patience=60):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.llm.claude_result import read_claude_result
+from classifiers.llm.agents.claude import read_claude_result
 from tests.support.models import result_line
 
 DONE = result_line(result="Done.", total_cost_usd=0.25)
@@ -26,7 +26,7 @@ EVENT = json.dumps({"type": "assistant", "message": {"type": "result", "result":
 def test_the_last_result_is_found(stdout):
     result = read_claude_result(stdout)
 
-    assert (result.failed, result.message, result.cost_usd) == (False, "Done.", 0.25)
+    assert (result.failed, result.message, result.total_cost_usd) == (False, "Done.", 0.25)
 
 
 @pytest.mark.parametrize("stdout", ["", "Done.", EVENT, DONE[:-5], '{"result":' * 5000])
@@ -83,4 +83,4 @@ def test_fields_of_any_type_give_a_sound_result(fields):
     result = read_claude_result(result_line(**fields))
 
     assert isinstance(result.message, str)
-    assert result.cost_usd is None or 0 <= result.cost_usd < float("inf")
+    assert result.total_cost_usd is None or 0 <= result.total_cost_usd < float("inf")

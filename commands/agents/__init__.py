@@ -1,0 +1,1 @@
+"""Driving coding agents. `protocol.py` says what a driver is, and each agent has one file."""
