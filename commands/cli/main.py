@@ -31,6 +31,7 @@ COMMANDS = {
     "rewind": ("steering", "do a state's tasks again"),
     "correct": ("steering", "change a workflow's scope and record the misclassification"),
     "abandon": ("steering", "give a workflow up, keeping its files"),
+    "verify": ("verify", "prove any working tree's change, with no workflow"),
     "classify": ("classify", "say which workflow a request needs"),
     "judge": ("judge", "judge a branch type, a review, a failure or a task's context"),
     "eval": ("evaluate", "measure classification modes on labelled requests"),

@@ -7,6 +7,14 @@ from classifiers.judgments.branch.cues import BranchType
 from classifiers.judgments.branch.rules import type_by_rules
 from classifiers.judgments.patterns import phrases, plain
 
+_PURE_CHANCE = 1 / len(BranchType)  # The confidence in a text without a cue, such as "wip".
+# Worded as a fix or a feature, and yet no run of the tests could tell.
+_UNSEEN_BY_TESTS = phrases(
+    r"(?:add|fix|correct|update|improve)\w* (?:(?:a|the|some|more|missing|return) )*"
+    r"(?:typing|typings|types? ?(?:hint|annotation|stub|check)\w*|comments? (?:about|explaining))",
+    r"mypy|pyright|flake8|pylint",
+    r"(?:support (?:for )?|drop )(?:python|node(?:\.?js)?) ?\d[\d.]*",
+)
 _TESTS = r"(?:tests?|specs?|suite|snapshots?|golden files?|assertions?|ci)"
 _A_TEST = phrases(_TESTS, r"test\w+", r"\w+_test")
 _ONE_TEST = re.compile(r"\b(?:test_\w|Test[A-Z])")
@@ -44,7 +52,14 @@ _COMMON = frozenset(
 
 def wants_a_test(description: str) -> bool:
     """Tell whether a request or a commit's subject is of a fix or a feature."""
-    return type_by_rules(description)[0] in (BranchType.FIX, BranchType.FEATURE)
+    is_unseen = _UNSEEN_BY_TESTS.search(description.strip().partition("\n")[0][:100])
+    return type_by_rules(description)[0] in (BranchType.FIX, BranchType.FEATURE) and not is_unseen
+
+
+def subjects_want_a_test(subjects: Iterable[str]) -> bool | None:
+    """Tell whether any commit is a fix or a feature. None if no subject says what it is."""
+    telling = [subject for subject in subjects if type_by_rules(subject)[1] > _PURE_CHANCE]
+    return any(map(wants_a_test, telling)) if telling else None
 
 
 def words_in(text: str) -> set[str]:
