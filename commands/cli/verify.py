@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from classifiers.base.errors import choose, warn
-from classifiers.base.keys import hide_keys
+from classifiers.base.secrets import hide_secrets
 from classifiers.base.text import check_request, printable
 from commands.cli.command import Command, Result, read_request
 from statemachine.proof.verify import ACCEPTABLE, Verification, verify
@@ -37,7 +37,7 @@ def _run(args: Namespace) -> Result:
         {"check": each.check, "result": each.result, "detail": each.detail}
         for each in outcome.findings
     ]
-    text = printable(hide_keys(_markdown(outcome) if args.markdown else _text(outcome)))
+    text = printable(hide_secrets(_markdown(outcome) if args.markdown else _text(outcome)))
     code = 3 if outcome.needs_only_a_person else 1 if outcome.obstacles else 0
     return Result({"verified": not outcome.obstacles, "proof": proof}, text, code)
 
