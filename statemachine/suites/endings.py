@@ -16,17 +16,17 @@ _SIGNS = {
         r"^make\S*: \*\*\* (.*Error 12[67]$|No rule to make target)",
         r"^npm (error|ERR!) (Missing script|enoent)",
         r"^error: (Failed to spawn|no such command)",
-        r"^\S*sh: .*: (command )?not found$",
     ),
     Ending.USAGE_ERROR: (
-        r"^(ERROR: )?usage: ",
+        r"^ERROR: usage: ",
+        r"^usage: .*(-m unittest|manage\.py test) ",
         r"^ERROR: file or directory not found",
         r"^\S*node: bad option",
         r"^error: unexpected argument",
         r"^flag provided but not defined",
         r"Unrecognized CLI Parameter|Unknown option `",
     ),
-    Ending.NO_TESTS: (r"^No tests found", r"^no tests ran in "),
+    Ending.NO_TESTS: (r"^No test(s| files) found", r"^no tests ran in "),
 }
 
 

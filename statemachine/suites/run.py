@@ -14,6 +14,7 @@ from statemachine.suites.endings import CANNOT_EXECUTE, conclude
 from statemachine.suites.junit import ReportFiles, read_junit
 from statemachine.suites.launch import Launch
 from statemachine.suites.log import capped_log
+from statemachine.suites.project_files import text_of
 from statemachine.suites.reports import Report, read_reports
 from statemachine.suites.results import Case, Ending, Suite, SuiteResult
 from statemachine.suites.runners import RUNNERS
@@ -79,7 +80,7 @@ def _run(launch: Launch, suite: Suite, log: Path) -> SuiteResult:
             reports += report_files.read() or ([] if reports else _junit_from_probes(launch))
         except BadInput as error:
             output.write(f"\n[wfsm: {error}]\n".encode(errors="replace"))
-    return conclude(exit_code, reports, log.read_text(errors="replace"))
+    return conclude(exit_code, reports, text_of(log))
 
 
 def _junit_from_probes(launch: Launch) -> list[Report]:
@@ -94,5 +95,5 @@ def _is_unexplained(result: SuiteResult) -> bool:
 
 def _probe_was_at_work(scratch: Path, log: Path) -> bool:
     """Tell whether a probe left a trace: a report, a mark, or its folder's name in an error."""
-    traces = any(file.suffix in (".jsonl", ".xml", ".tried") for file in scratch.iterdir())
-    return traces or os.fsencode(scratch) in log.read_bytes()
+    traces = any(file.suffix in (".jsonl", ".xml", ".tried") for file in scratch.glob("*"))
+    return traces or str(scratch) in text_of(log)

@@ -19,7 +19,8 @@ _NO_TESTS = 5
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_load_initial_conftests(args: list[str]) -> Generator[None, Any, None]:
+def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Generator[None, Any, None]:
+    early_config.wfsm_is_wanted = wfsm_report.is_wanted()  # A conftest may clear the environment.
     # The flags that stand in for this plug-in would displace the project's own JUnit report.
     if spare := os.environ.pop("WFSM_PYTEST_FLAGS", ""):
         os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace(spare, "")
@@ -27,16 +28,17 @@ def pytest_load_initial_conftests(args: list[str]) -> Generator[None, Any, None]
     result = yield
     # A conftest.py that cannot be imported ends pytest before its session starts.
     error = result.excinfo and result.excinfo[1]
-    if type(error).__name__ == "ConftestImportFailure" and wfsm_report.is_wanted():
+    if type(error).__name__ == "ConftestImportFailure" and early_config.wfsm_is_wanted:
         writer = wfsm_report.Writer("pytest")
         writer.add(str(error.path), "", "failed", str(error))
         writer.finish(narrowed=wfsm_report.selection() is not None)
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
-    if not wfsm_report.is_wanted():
-        return
     config = session.config
+    if not getattr(config, "wfsm_is_wanted", False):
+        return
+    wfsm_report.show_again()  # For xdist's workers.
     config.option.continue_on_collection_errors = True
     config.option.maxfail = 0
     if hasattr(config, "cache"):

@@ -24,6 +24,10 @@ def hide_from_tests() -> None:
     os.environ.pop("WFSM_PROBE", None)
 
 
+def show_again() -> None:
+    os.environ["WFSM_PROBE"] = FOLDER
+
+
 def selection() -> dict[str, list[str]] | None:
     try:
         with open(os.path.join(FOLDER, "only.json")) as file:

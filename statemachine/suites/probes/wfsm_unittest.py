@@ -32,7 +32,7 @@ def instrument(runner_class: Any) -> None:
         started = _watch_starts(runner)
         wfsm_report.hide_from_tests()
         result = plain_run(runner, suite)
-        os.environ["WFSM_PROBE"] = wfsm_report.FOLDER  # A script may run a second suite.
+        wfsm_report.show_again()  # A script may run a second suite.
         outcomes = _outcomes(result, list(places), started)
         for test_id, outcome in outcomes.items():
             writer.add(*places.get(test_id, (None, test_id)), *outcome)
@@ -55,7 +55,8 @@ def _narrow(suite: Any, only: dict[str, list[str]]) -> bool:
     if not isinstance(suite, TestSuite):
         file, name = _place(suite)
         return file is None or wfsm_report.is_selected(only, file, name)
-    suite._tests = [member for member in suite._tests if _narrow(member, only)]
+    members: list[Any] = list(suite)  # Django's parallel suite keeps them outside `_tests`.
+    suite._tests = [member for member in members if _narrow(member, only)]
     return True
 
 

@@ -17,6 +17,7 @@ from statemachine.suites.runners.libtest import Harness
 _NO_RESULTS = {"--no-run", "--list", "--help", "-h", "--message-format", "--format"}
 _TARGET_FLAG = re.compile(r"--(lib|doc|bins?|tests?|examples?|bench(es)?)(=.*)?")
 _NEEDLESS = ("-q", "--quiet", "--no-fail-fast")  # Quiet runs print dots in place of names.
+_NO_SUCH_TARGET = re.compile(r"error: no \w+ targets? (named|found)")
 _BINARY = re.compile(r" +(?:Running (?:.*[(/]|`\S*/)([\w-]+-[0-9a-f]{16})\b|Doc-tests )")
 
 
@@ -41,6 +42,7 @@ def main(argv: list[str]) -> int:
     exit_code = 0 if narrowed else run.test(words)
     # One target that does not compile stops them all, unless each is asked for by itself.
     if narrowed or (may_divide and run.broken):
+        run.divided = True
         rest = [word for word in words if word != "--all-targets"]
         for flag, file in run.targets:
             if only is None or _is_wanted(flag, file, only, run.root):
@@ -85,6 +87,7 @@ class Run:
     targets: list[tuple[str, str]]
     writer: wfsm_report.Writer
     broken: dict[str, str] = field(default_factory=dict)  # Sources that do not compile, and why.
+    divided: bool = False  # Whether the targets are being asked for one by one.
     cut_short: bool = False
 
     def test(self, words: list[str], source: str | None = None) -> int:
@@ -98,6 +101,9 @@ class Run:
                 line = COLOUR.sub("", raw.decode(errors="replace"))
                 if line.startswith('{"reason":"'):
                     line = self._read_build(line, sources)
+                elif self.divided and _NO_SUCH_TARGET.match(line):
+                    process.communicate()
+                    return 0  # It belongs to a package that the command leaves out.
                 elif binary := _BINARY.match(line):
                     self.cut_short |= harness.running
                     harness = Harness(self.root, sources.get(binary[1]), self.writer)

@@ -62,6 +62,17 @@ def test_a_run_is_narrowed(write, run, outcomes):
     assert (result.narrowed, result.exit_code) == (True, 0)
 
 
+def test_narrowing_adds_no_member_of_the_workspace(write, run, outcomes):
+    """Only the member has a library, and `cargo test` at the root leaves the member out."""
+    write({"Cargo.toml": MANIFEST + '[workspace]\nmembers = ["tax"]', "tax/src/lib.rs": ""})
+    write({"tax/Cargo.toml": MANIFEST.replace("shop", "tax")})
+    write({"src/main.rs": "fn main() {}\n#[test] fn good() {}"})
+
+    result = run("cargo test", only=["src/main.rs"])
+
+    assert (outcomes(result), result.exit_code) == ({"src/main.rs::good": "passed"}, 0)
+
+
 def test_leaving_midway_with_exit_code_0_gives_no_report(write, run):
     write({"Cargo.toml": MANIFEST, "src/lib.rs": "#[test] fn leaves() { std::process::exit(0) }"})
 

@@ -90,6 +90,12 @@ def test_a_conftest_cannot_turn_a_failure_into_a_pass(write, run):
     assert result.cases == [Case("test_a.py", "test_bad", Outcome.FAILED, "assert 1 == 2")]
 
 
+def test_a_conftest_may_clear_the_environment(write, run, outcomes):
+    write({"conftest.py": "import os\nos.environ.clear()", "test_a.py": "def test_a(): pass"})
+
+    assert outcomes(run("pytest")) == {"test_a.py::test_a": "passed"}
+
+
 def test_leaving_midway_with_exit_code_0_gives_no_report(write, run):
     write({"test_a.py": "import os\ndef test_a(): pass\ndef test_b(): os._exit(0)"})
 

@@ -17,6 +17,8 @@ from statemachine.suites.log import HEAD_BYTES, TAIL_BYTES
     [
         ("true", 0, Ending.RAN),
         ("exit 3", 3, Ending.RAN),
+        ("echo 'usage: shop [-h]'; exit 2", 2, Ending.RAN),
+        ("python3 -m unittest --no-such-flag", 2, Ending.USAGE_ERROR),
         ("no-such-program", 127, Ending.NOT_FOUND),
         ("python3 -m no_such_runner", 1, Ending.NOT_FOUND),
         ("make test", 2, Ending.NOT_FOUND),
@@ -38,6 +40,10 @@ def test_a_command_that_hangs_is_timed_out(run):
 
 def test_a_missing_folder_is_a_command_that_cannot_run(project, log):
     assert not run_suite(Suite("true", project / "gone", 60), log).could_run
+
+
+def test_a_command_may_remove_its_own_log(run, log):
+    assert run(f"rm {log}; exit 1").exit_code == 1
 
 
 def test_the_environment_is_that_of_a_build_server(run, log):
