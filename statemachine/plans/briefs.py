@@ -15,16 +15,20 @@ _BESIDE_TASKS = (
 )
 
 
-def brief(document: Document, part: Part) -> str:
-    if part.lines == document.root.lines and part.key == "plan":
+def brief(document: Document, part: Part, *, is_last: bool) -> str:
+    if part.lines is document.root.lines:
         return "Carry out the whole plan. Leave out what it marks as done or puts off."
     paragraphs = [
         "Do this part of the plan and no other. Leave out what it marks as done or puts off.",
         _quote(document, [part.lines]),
     ]
     if part.also:
-        paragraphs += ["These lines of the plan are also yours to see to:"]
-        paragraphs += [_quote(document, part.also)]
+        paragraphs += ["These lines of the plan bear on it too:", _quote(document, part.also)]
+    if is_last:
+        paragraphs += [
+            "This is the last open part. If the plan asks for work that is in none of its parts "
+            "and is not yet done, do that too."
+        ]
     return "\n\n".join(paragraphs)
 
 
@@ -46,6 +50,6 @@ def _quote(document: Document, spans: list[range]) -> str:
     text = "\n\n".join(passages)
     quoted = [f"> {line}".rstrip() for line in text[:MAX_QUOTE].split("\n")]
     if len(text) > MAX_QUOTE:
-        places = ", ".join(f"{span.start + 1} to {span.stop}" for span in spans)
-        quoted.append(f"\nThat is only the start. Read all of it in the plan: lines {places}.")
+        first, last = min(span.start for span in spans) + 1, max(span.stop for span in spans)
+        quoted.append(f"\nThat is only the start. Read the rest in lines {first} to {last}.")
     return "\n".join(quoted)

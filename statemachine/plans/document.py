@@ -5,32 +5,37 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
-from classifiers.base.markdown import parser
 from statemachine.plans.examples import without_examples
+from statemachine.plans.headings import headings
 from statemachine.plans.labels import label_of
-from statemachine.plans.status import BOX, box_status
+from statemachine.plans.model import MAX_HEADINGS, BadPlan
+from statemachine.plans.status import BOX, DEFERRED, box_status, heading_status
+from statemachine.plans.tables import status_cells
 from statemachine.plans.topics import Topic, topic_of
 
-if TYPE_CHECKING:
-    from markdown_it.token import Token
-
 LINE_LIMIT = 1000  # Patterns see no more of a line, which keeps reading linear.
-BOLD_LEVEL = 7  # The level of a line of text that serves as a heading.
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_TIGHT_HEADING = re.compile(r"^( {0,3}#{1,6})(?=phase)|^( {0,3}#{2,6})(?=[^#\s])", re.IGNORECASE)
-_FIELD = re.compile(r"[\w-]+:(?:\s|$)")
+_YAML_FIELD = re.compile(r"[\w-]+:(?:\s|$)")
+_IN_LIST = re.compile(r"\s|[-*+•\[]\s|\d+[.)] ")
+_LEAD_IN = re.compile(r"(?:\*\*[\w -]+:?\*\*:?|[\w -]+:)\s*")
+_ITEM_NUMBER = re.compile(r"\**(\d+)(?:\.0?\s|(\.[1-9]))")
 
 
-@dataclass(eq=False)
 class Section:
-    title: str
-    level: int
-    lines: range  # From the heading to the end of the last subsection.
-    parent: "Section | None"
+    def __init__(self, title: str, level: int, lines: range, parent: "Section | None") -> None:
+        self.title, self.level, self.parent = title, level, parent
+        self.lines = lines  # From the heading to the end of the last subsection.
+        self.label = label_of(title)
+        self.status = heading_status(title)
+        self.topic: Topic | None = topic_of(title) or (parent.topic if parent else None)
+        self.is_put_off: bool = (
+            self.topic is Topic.LATER
+            or self.status == DEFERRED
+            or bool(parent and parent.is_put_off)
+        )
 
     def lineage(self) -> Iterator["Section"]:
         """Yield this section, then those around it."""
@@ -38,20 +43,15 @@ class Section:
         if self.parent:
             yield from self.parent.lineage()
 
-    @cached_property
-    def topic(self) -> Topic | None:
-        """What the heading, or else the nearest one above it, says that the section is for."""
-        above = self.parent.topic if self.parent else None
-        return above if above is Topic.LATER else topic_of(self.title) or above
-
 
 @dataclass(eq=False)
 class Box:
     text: str
-    lines: range  # With all that is indented under it.
+    lines: range  # With all that belongs under it.
     skipped: str | None
     section: Section
     parent: "Box | None"
+    topic: Topic | None  # The section's, unless a line such as "Criteria:" leads in to the list.
 
 
 class Document:
@@ -62,92 +62,107 @@ class Document:
         self.front_matter = _front_matter(lines)
         body = len(self.front_matter)
         self.lines = [""] * body + without_examples(lines[body:])
+        self._check_size(sum(line.startswith("#") for line in self.lines))
         self.root = Section("", 0, range(len(lines)), None)
-        self.title = ""
-        self.sections = self._sections()
+        self.title, self.sections = self._outline()
         self.boxes = self._boxes()
+        self.status_cells = status_cells(self.lines)
+
+    @cached_property
+    def labels_open_work(self) -> bool:
+        return any("[NOT STARTED]" in section.title for section in self.sections)
 
     def boxes_in(self, lines: range) -> list[Box]:
-        first, last = (
-            bisect_left(self.boxes, line, key=lambda box: box.lines.start)
-            for line in (lines.start, lines.stop)
-        )
-        return self.boxes[first:last]
+        return _starting_in(self.boxes, lines)
+
+    def sections_in(self, lines: range) -> list[Section]:
+        return _starting_in(self.sections, lines)
 
     def own_lines(self, section: Section) -> range:
         """Return the lines under a heading, up to the next heading of any level."""
-        first = section.lines.start + 1
-        place = bisect_left(self.sections, first, key=lambda each: each.lines.start)
-        following = self.sections[place : place + 1]
-        return range(first, following[0].lines.start if following else len(self.lines))
+        under = section.lines[1:]
+        inner = self.sections_in(under)
+        return range(under.start, inner[0].lines.start) if inner else under
 
-    def _sections(self) -> list[Section]:
-        headings = list(_headings(self.lines))
-        levels = [level for _, level, _ in headings]
+    def _check_size(self, heading_count: int) -> None:
+        if heading_count > MAX_HEADINGS:
+            raise BadPlan(
+                f"{self.name} has more than {MAX_HEADINGS:,} headings.",
+                "Split it into several plans.",
+            )
+
+    def _outline(self) -> tuple[str, list[Section]]:
+        """Return the document's title, and the sections under it."""
+        found = list(headings(self.lines))
+        self._check_size(len(found))
+        levels, title = [level for _, level, _ in found], ""
         if levels[:1] == [1] and levels.count(1) == 1:
-            self.title = headings[0][2]
-            # "# Phase 2 of the migration" above other units is only the document's title.
-            if not label_of(self.title) or any(label_of(text) for _, _, text in headings[1:]):
-                del headings[0]
+            title = found[0][2]
+            # "# Phase 2 of the migration" is a unit only if nothing under it is numbered.
+            label = label_of(title)
+            if not label or label.word != "phase" or any(label_of(t) for _, _, t in found[1:]):
+                del found[0]
         sections, parent = [], self.root
-        for line, level, text in headings:
+        for line, level, text in found:
             while parent.parent and parent.level >= level:
                 parent.lines, parent = range(parent.lines.start, line), parent.parent
             parent = Section(text, level, range(line, len(self.lines)), parent)
             sections.append(parent)
-        return sections
+        return title, sections
 
     def _boxes(self) -> list[Box]:
         """Nest boxes by indentation alone: plans indent by more and less than CommonMark allows."""
         starts = {section.lines.start: section for section in self.sections}
         boxes: list[Box] = []
         around: list[tuple[int, Box]] = []
-        section = self.root
+        section, topic = self.root, None
         for index, line in enumerate(self.lines):
             if not line.strip():
                 continue
-            section = starts.get(index, section)
+            section, found = starts.get(index, section), BOX.match(line)
+            if index in starts or not _IN_LIST.match(line):
+                topic = (topic_of(line) if _LEAD_IN.fullmatch(line) else None) or section.topic
             indent = len(wide := line.expandtabs(4)) - len(wide.lstrip())
             while around and (indent <= around[-1][0] or index in starts):
+                if found and index not in starts and _is_subtask(found["text"], around[-1][1]):
+                    break
                 ended = around.pop()[1]
                 ended.lines = range(ended.lines.start, index)
-            if found := BOX.match(line):
+            if found:
                 parent = around[-1][1] if around else None
                 skipped = box_status(found, parent.skipped if parent else None)
-                box = Box(found["text"], range(index, len(self.lines)), skipped, section, parent)
+                if not skipped and (section.is_put_off or topic is Topic.LATER):
+                    skipped = DEFERRED
+                lines = range(index, len(self.lines))
+                box = Box(found["text"], lines, skipped, section, parent, topic)
                 boxes.append(box)
                 around.append((indent, box))
         return boxes
 
 
+_Placed = TypeVar("_Placed", Box, Section)
+
+
+def _starting_in(items: list[_Placed], lines: range) -> list[_Placed]:
+    def place(line: int) -> int:
+        return bisect_left(items, line, key=lambda item: item.lines.start)
+
+    return items[place(lines.start) : place(lines.stop)]
+
+
+def _is_subtask(text: str, box: Box) -> bool:
+    """Whether an item is numbered "2.1" after a box numbered "2.". Kiro may not indent it."""
+    inner, outer = _ITEM_NUMBER.match(text), _ITEM_NUMBER.match(box.text)
+    return bool(inner and outer and inner[2] and not outer[2] and inner[1] == outer[1])
+
+
 def _front_matter(lines: list[str]) -> list[str]:
     """Return the lines up to the end of the YAML block that opens the document, if one does."""
     rules = [index for index, line in enumerate(lines) if line.rstrip() == "---"][:2]
-    if len(rules) < 2 or any(line.strip() for line in lines[: rules[0]]):
+    if len(rules) < 2 or any(line.strip() and line[:4] != "<!--" for line in lines[: rules[0]]):
         return []
-    block = lines[: rules[1] + 1]
-    is_yaml = _FIELD.match(block[rules[0] + 1]) and not any(n.startswith("##") for n in block)
-    return block if is_yaml else []
-
-
-def _headings(lines: list[str]) -> Iterator[tuple[int, int, str]]:
-    """Yield the line, level and text of each heading."""
-    # An HTML block such as <details> would swallow the headings that follow it closely.
-    text = "\n".join(_TIGHT_HEADING.sub(r"\1\2 ", line).replace("<", "\0") for line in lines)
-    tokens: list[Token] = []
-    parser().block.parse(text, parser(), {}, tokens)
-    for token, inline in pairwise(tokens):
-        if not token.map or inline.type != "inline":
-            continue
-        line, title = token.map[0], inline.content.replace("\0", "<").partition("\n")[0]
-        if token.type == "heading_open" and _is_meant(token, title, lines[line]):
-            yield line, int(token.tag[1]), title
-        elif token.level == 0 and (label := label_of(title)) and label.is_set_off:
-            yield line, BOLD_LEVEL, title
-
-
-def _is_meant(heading: "Token", title: str, line: str) -> bool:
-    """Tell a heading from one that is quoted, and from a sentence with a rule right under it."""
-    if heading.markup.startswith("#"):
-        return not line.lstrip().startswith(">")
-    return heading.level == 0 and bool(label_of(title) or not re.search(r":|\.$", title))
+    block = lines[rules[0] + 1 : rules[1]]
+    is_yaml = _YAML_FIELD.match("\n".join(block).lstrip()) and not any(
+        line.startswith(("##", "- [")) for line in block
+    )
+    return lines[: rules[1] + 1] if is_yaml else []

@@ -1,5 +1,6 @@
 """The labels by which plans number their work: "Phase 2", "Task 3.1", "Final phase", "4."."""
 
+import functools
 import re
 from dataclasses import dataclass
 
@@ -31,18 +32,20 @@ _WORDS = (
 )
 _SPELLED = "one|two|three|four|five|six|seven|eight|nine|ten"
 _LEAD = r"[\W_]{0,8}?"
-_SEPARATOR = r"[ \t*_]{0,4}(?:\([^()]{0,60}\)[ *_]{0,4}(?=[:–—-]))?(?P<separator>[:：.)–—|·-]?)"
+_SEPARATOR = (
+    r"[ \t*_]{0,4}(?:\([^()]{0,60}\)[ *_]{0,4}(?=[:–—-]))?(?P<separator>[:：.)–—|·]|-(?!\d)|)"
+)
 _LABELS = [
     re.compile(rf"{_LEAD}{pattern}{_SEPARATOR}", re.IGNORECASE)
     for pattern in (
         rf"(?:\d{{1,3}}(?:\.\d{{1,3}})?[.)]? \W{{0,4}})?(?:implementation )?"
         rf"(?P<word>{'|'.join(_WORDS)})(?:[ \t_#-]{{0,3}}(?=\d)|[ \t]{{1,3}})"
-        rf"(?P<number>{NUMBER}(?!\d)"
-        rf"|(?-i:[A-Z]{{1,3}}-?{NUMBER}|[IVX]{{2,4}}|[A-Z](?:\.\d{{1,3}}|\+\d)?)\b|(?:{_SPELLED})\b)",
+        rf"(?P<number>\d{{1,3}}-\d{{1,3}}(?=:)|{NUMBER}(?!\d)"
+        rf"|(?-i:[A-Z]{{1,3}}-?{NUMBER}|[IVX]{{2,4}}|[A-Z](?:\.\d{{1,3}}|[+-]\d)?)\b|(?:{_SPELLED})\b)",
         r"(?:final|last) (?P<word>phase|task|step|stage)\b(?P<number>)",
         rf"(?P<word>(?-i:[TUMPS]|US|WP))-?(?P<number>{NUMBER})(?!\w)",
         r"第(?P<number>[\d一二三四五六七八九十]{1,3})(?P<word>阶段|步)",
-        rf"(?P<word>)(?P<number>{NUMBER})(?![\w/%]|-\w)",
+        rf"(?P<word>)(?P<number>{NUMBER})(?=[.):](?!\d)|\** (?:(?-i:[A-Z])|[-–—`]))",
     )
 ]
 
@@ -53,31 +56,45 @@ class Label:
     number: str  # Empty for "Final phase".
     title: str
     is_set_off: bool  # "Phase 2: Keys", and not "Phase 2 notes".
-
-    @property
-    def name(self) -> str:
-        word = self.word.upper() if len(self.word) <= 2 else self.word.capitalize()
-        if not self.word:
-            return f"{self.number}. {self.title}".strip()
-        number = self.number if self.number[:1].isdigit() else self.number.upper()
-        label = f"{word} {number}" if number else f"Final {self.word}"
-        return f"{label}: {self.title}".removesuffix(": ")
+    name: str
 
 
+@functools.lru_cache(maxsize=1024)
 def label_of(heading: str) -> Label | None:
     text = without_status(heading)
     for pattern in _LABELS:
         if found := pattern.match(text):
-            word, title = found["word"].lower(), title_of(text[found.end() :])
+            word, title = found["word"].lower(), _tidy(text[found.end() :])
             is_set_off = bool(word and (found["separator"] or not title))
-            return Label(word, normal(found["number"]), title, is_set_off)
+            name = _name(word, found["number"], title)
+            return Label(word, normal(found["number"]), title, is_set_off, name)
     return None
 
 
 def title_of(text: str) -> str:
     """Return a heading or an item as a name for people."""
-    return one_line(without_status(text).replace("**", "").replace("~~", "").strip(" \t*#:–—-"))
+    return _tidy(without_status(text))
+
+
+def _tidy(text: str) -> str:
+    return one_line(text.replace("**", "").replace("~~", "").strip(" \t*#:–—-"))
 
 
 def normal(number: str) -> str:
-    return re.sub(r"^0+(?=\d)", "", number.lower())
+    return _unpadded(number).lower()
+
+
+def _name(word: str, number: str, title: str) -> str:
+    if not word:
+        return f"{number}. {title}".strip()
+    if not number:
+        label = f"Final {word}"
+    elif len(word) <= 2:
+        label = word.upper() + number
+    else:
+        label = f"{word.capitalize()} {_unpadded(number)}"
+    return f"{label}: {title}".removesuffix(": ")
+
+
+def _unpadded(number: str) -> str:
+    return re.sub(r"^0+(?=\d)", "", number)

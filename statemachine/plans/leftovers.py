@@ -3,33 +3,36 @@
 from statemachine.plans.document import Box, Document
 from statemachine.plans.forms.sections import by_section
 from statemachine.plans.model import Part
-from statemachine.plans.topics import Topic
+from statemachine.plans.topics import CHECKS, Topic
 
-NOT_WORK = "checks on finished work"
-
-_ASIDES = (Topic.CHECKS, Topic.NOTES, Topic.TRACKER)
+ONLY_CHECKS = "checks on finished work"
 
 
-def with_leftovers(document: Document, parts: list[Part]) -> list[Part]:
-    """Add a part for each section of other work. Criteria and the like get a skipped part."""
-    spans = [span for part in parts for span in (part.lines, *part.also)]
-    taken = {box for span in spans for box in document.boxes_in(span)}
-    left = [box for box in document.boxes if box not in taken and not box.parent]
-    work = by_section(document, [box for box in left if not _is_aside(box)])
-    return sorted([*parts, *work], key=lambda part: part.lines.start)
+def other_work(document: Document, parts: list[Part]) -> list[Part]:
+    """Return a part for each section of boxes that `parts` leave out, unless they are checks."""
+    asides = (*CHECKS, Topic.TRACKER)
+    return by_section(document, [b for b in _left(document, parts) if b.topic not in asides])
 
 
 def hand_out_checks(document: Document, ordered: list[Part]) -> list[Part]:
-    """Give open criteria to the last open part. If there is none, list them as skipped."""
-    spans = [span for part in ordered for span in (part.lines, *part.also)]
+    """Give prerequisites to the first open part, and any other open boxes to the last.
+
+    If no part is open, return the checks as skipped parts, so that they are at least named.
+    """
+    left = [box for box in _left(document, ordered) if _is_open(document, box)]
+    open_parts = [part for part in ordered if not part.skipped]
+    if not open_parts:
+        return [Part("", part.name, part.lines, ONLY_CHECKS) for part in by_section(document, left)]
+    for box in left:
+        open_parts[0 if box.topic is Topic.PREREQUISITES else -1].also.append(box.lines)
+    return []
+
+
+def _left(document: Document, parts: list[Part]) -> list[Box]:
+    spans = [span for part in parts for span in (part.lines, *part.also)]
     taken = {box for span in spans for box in document.boxes_in(span)}
-    left = [box for box in document.boxes if box not in taken and not box.parent]
-    checks = [part for part in by_section(document, left) if not part.skipped]
-    if last := next((part for part in reversed(ordered) if not part.skipped), None):
-        last.also += [part.lines for part in checks]
-        return ordered
-    return ordered + [Part("", part.name, part.lines, NOT_WORK) for part in checks]
+    return [box for box in document.boxes if box not in taken and not box.parent]
 
 
-def _is_aside(box: Box) -> bool:
-    return box.section.topic in _ASIDES
+def _is_open(document: Document, item: Box) -> bool:
+    return any(not box.skipped for box in document.boxes_in(item.lines))

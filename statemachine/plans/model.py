@@ -7,6 +7,7 @@ from classifiers.base.errors import BadInput
 
 MAX_PLAN_BYTES = 1_000_000
 MAX_UNITS = 200
+MAX_HEADINGS = 5000
 
 # Rewrites one line of a plan, to say that work is done (True) or open (False).
 Mark = Callable[[str, bool], str]

@@ -1,5 +1,6 @@
 """Reading what a unit depends on, and putting units in an order in which they can be done."""
 
+import functools
 import re
 
 from statemachine.plans.labels import NUMBER, normal
@@ -9,20 +10,41 @@ _DEPENDENCIES = re.compile(
     r"[\s>*_`+-]{0,12}(?:dependenc(?:ies|y)|depends[ _-]?on)[ *_`]{0,4}[:=](.*)", re.IGNORECASE
 )
 _REFERENCE = re.compile(rf"({NUMBER})(?: ?(?:-|–|to|through) ?(\d{{1,4}})\b)?")
-_LIST = r"[ _-]?((?:\d[\d.]*[a-z]?\b|[ ,&–-]|and\b|to\b|through\b)+)"
+_NAMED = re.compile(r"phases?[ _-]?((?:\d[\d.]*[a-z]?\b|[ ,&–-]|and\b|to\b|through\b)+)")
+_ONWARD = re.compile(r"\b(?:(?:un)?blocks|enables|parallel|independent)\b")
 _NOTHING = re.compile(r"\[ ?\]|\[?(?:none|nothing|no\b|n/a)|[–—-]$")
-_MAX_ITEMS = 20
+_MAX_LINES = 20  # Of dependency lines in a phase, and of items under one.
 
 
-def stated_needs(lines: list[str], word: str) -> list[str] | None:
-    """Return the numbers in the first dependency line that is about units called `word`."""
+def stated_needs(lines: list[str], number: str, known: list[str]) -> list[str] | None:
+    """Return the phases that the first dependency line about phases names.
+
+    A list in brackets is held to its word. Otherwise a number below all that are `known` is an
+    earlier plan's, and a sentence may also mention this phase, or any of another plan.
+    """
     lines = [line for line in lines if line.strip()]
-    for place, line in enumerate(lines, start=1):
-        if stated := _DEPENDENCIES.match(line):
-            value = stated[1].strip(" \t*_`") or _items(lines[place : place + _MAX_ITEMS])
-            if (needs := _numbers(value.lower(), word)) is not None:
-                return needs
+    found = [
+        (n + 1, each[1]) for n, line in enumerate(lines) if (each := _DEPENDENCIES.match(line))
+    ]
+    for below, stated in found[:_MAX_LINES]:
+        value = (stated.strip(" \t*_`") or _items(lines[below : below + _MAX_LINES])).lower()
+        if _NOTHING.match(value):
+            return []
+        named, is_bare = _references(value)
+        needs = [each for reference in named for each in _phases(reference, known)]
+        if not value.startswith("["):
+            lowest = min(map(_whole, known))
+            needs = [each for each in needs if _whole(each) >= lowest]
+        if not is_bare:
+            needs = [each for each in needs if each in known and each != number]
+        if needs:
+            return list(dict.fromkeys(needs))
     return None
+
+
+def in_own_form(lines: list[str]) -> bool:
+    """Whether a phase has wfsm's own dependency line. That form keeps a status in the heading."""
+    return any(re.match(r"dependencies: *\[", line) for line in lines)
 
 
 def in_order(parts: list[Part], plan_name: str) -> list[Part]:
@@ -58,23 +80,33 @@ def _items(lines: list[str]) -> str:
     return ", ".join(items)
 
 
-def _numbers(value: str, word: str) -> list[str] | None:
-    """Read a dependency line's value. None if it is not about units, as a list of packages."""
-    if _NOTHING.match(value):
-        return []
-    value = re.sub(r"\([^()]*\)", "", value)
+def _references(value: str) -> tuple[list[str], bool]:
+    """Return the numbers that a dependency line gives, and whether it has nothing but those."""
+    value = _ONWARD.split(re.sub(r"\([^()]*\)", "", value))[0]
     if bracketed := re.match(r"\[([^\]]*)\]", value):
         value = bracketed[1]
-    rest = re.sub(rf"{word}s?|\b(?:and|to|through)\b", "", _REFERENCE.sub(" ", value))
-    if re.search("[a-z]", rest):
-        value = ", ".join(re.findall(f"{word}s?{_LIST}", value))
-    numbers: list[str] = []
-    for first, last in dict.fromkeys(_REFERENCE.findall(value)):
+    rest = re.sub(r"phases?|\b(?:and|to|through)\b", "", _REFERENCE.sub(" ", value))
+    is_bare = not re.search("[a-z]", rest)
+    numbers: dict[str, None] = {}
+    listed = value if is_bare else ", ".join(_NAMED.findall(value))
+    for first, last in dict.fromkeys(_REFERENCE.findall(listed)):
         if last and first.isdigit() and 0 < int(last) - int(first) <= MAX_UNITS:
-            numbers += map(str, range(int(first), int(last) + 1))
+            numbers.update(dict.fromkeys(map(str, range(int(first), int(last) + 1))))
         else:
-            numbers += map(normal, filter(None, (first, last)))
-    return list(dict.fromkeys(numbers))[: MAX_UNITS + 1] or None
+            numbers.update(dict.fromkeys(map(normal, filter(None, (first, last)))))
+    return list(numbers)[: MAX_UNITS + 1], is_bare
+
+
+def _phases(reference: str, known: list[str]) -> list[str]:
+    """Resolve "2" to 2a and 2b, and "2.1" to 2."""
+    if reference in known:
+        return [reference]
+    return [each for each in known if _whole(each) == _whole(reference)] or [reference]
+
+
+@functools.lru_cache(maxsize=1024)
+def _whole(number: str) -> int:
+    return int(re.sub(r"\D.*", "", number) or 0)
 
 
 def _cycle(needs: dict[str, list[str]], stuck: set[str]) -> list[str]:

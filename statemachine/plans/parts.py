@@ -1,31 +1,29 @@
 """Turning a section or a box into a part: whether it is done, and where its marks go."""
 
-from statemachine.plans import status
+from collections.abc import Iterator
+from functools import partial
+
+from statemachine.plans import edits, status
 from statemachine.plans.document import Box, Document, Section
 from statemachine.plans.labels import label_of, title_of
 from statemachine.plans.model import Mark, Part
 from statemachine.plans.topics import Topic
 
+# A stated status, and the line and the edit that change it.
+Statement = tuple[str, tuple[int, Mark]]
 
-def section_part(document: Document, section: Section, boxes: list[Box]) -> Part:
+
+def section_part(document: Document, section: Section, lines: range, boxes: list[Box]) -> Part:
     """Read a section whose progress `boxes` record. A stated status counts for more than they."""
-    heading = section.lines.start
-    marks = box_marks(boxes)
-    if stated := status.heading_status(section.title):
-        marks.append((heading, status.mark_heading))
-    for line in document.own_lines(section):
-        if found := status.STATUS_LINE.match(document.lines[line]):
-            stated = stated or status.meaning(found["value"])
-            marks.append((line, status.mark_status_line))
-            break
-    skipped = stated or inherited_status(section, boxes) or boxes_status(boxes)
-    label = label_of(section.title)
+    stated, marks = _stated(document, section, lines, has_boxes=bool(boxes))
+    skipped = stated or _inherited(section, has_boxes=bool(boxes)) or boxes_status(boxes)
+    label = section.label
     return Part(
         key=label.number if label else "",
-        name=label.name if label else title_of(section.title) or "Other open items",
-        lines=section.lines,
+        name=label.name if label else title_of(section.title) or "Other items",
+        lines=lines,
         skipped=None if skipped == status.OPEN else skipped,
-        marks=marks or [(heading, status.mark_heading)],
+        marks=[*box_marks(boxes), *marks] or [heading_mark(document, section)],
     )
 
 
@@ -37,32 +35,64 @@ def box_part(document: Document, box: Box) -> Part:
         key=label.number if label else "",
         name=label.name if label else title_of(box.text) or "Untitled item",
         lines=box.lines,
-        skipped=boxes_status(boxes) or inherited_status(box.section, boxes),
+        skipped=boxes_status(boxes),
         marks=box_marks(boxes),
     )
 
 
 def boxes_status(boxes: list[Box]) -> str | None:
-    reasons = {status.DEFERRED if _is_for_later(box) else box.skipped for box in boxes}
+    reasons = {box.skipped for box in boxes}
     if not reasons or None in reasons:
         return None
     return status.TICKED if status.TICKED in reasons else status.DEFERRED
 
 
 def box_marks(boxes: list[Box]) -> list[tuple[int, Mark]]:
-    return [(box.lines.start, status.mark_box) for box in boxes if not _is_for_later(box)]
+    return [(box.lines.start, edits.box) for box in boxes if box.skipped != status.DEFERRED]
 
 
-def inherited_status(section: Section, boxes: list[Box]) -> str | None:
+def heading_mark(document: Document, section: Section) -> tuple[int, Mark]:
+    """A heading that is reopened loses its label, unless the plan labels its open headings."""
+    open_label = "[NOT STARTED]" if document.labels_open_work else ""
+    return section.lines.start, partial(edits.heading, open_label=open_label)
+
+
+def _stated(
+    document: Document, section: Section, lines: range, *, has_boxes: bool
+) -> tuple[str | None, list[tuple[int, Mark]]]:
+    """Return what the section says of itself or else, lacking boxes, what its tasks all say."""
+    if own := list(_statements(document, section)):
+        return own[0][0], [mark for _, mark in own]
+    tasks = [each for each in document.sections_in(lines) if each.parent is section]
+    said = [list(_statements(document, task)) for task in tasks if task.label]
+    firsts = {each[0][0] if each else None for each in said}
+    if not said or None in firsts or (has_boxes and status.OPEN in firsts):
+        return None, []
+    marks = [mark for each in said if each[0][0] != status.DEFERRED for _, mark in each]
+    return next(s for s in (status.OPEN, status.COMPLETE, status.DEFERRED) if s in firsts), marks
+
+
+def _statements(document: Document, section: Section) -> Iterator[Statement]:
+    """Yield the statuses in the heading, in a field under it, and in a table of progress."""
+    if section.status:
+        yield section.status, heading_mark(document, section)
+    places = [
+        (line, field.end())
+        for line in document.own_lines(section)
+        if (field := status.FIELD.match(document.lines[line]))
+    ][:1]
+    if label := section.label:
+        places += document.status_cells.get((label.word, label.number), [])
+    for line, column in places:
+        if stated := status.meaning(document.lines[line][column:].partition("|")[0]):
+            yield stated, (line, partial(edits.value, column=column))
+
+
+def _inherited(section: Section, *, has_boxes: bool) -> str | None:
     """Return what the headings around say, such as "Future work" or "Completed"."""
-    stated = {status.heading_status(each.title) for each in section.lineage()}
-    if section.topic is Topic.LATER or status.DEFERRED in stated:
+    if section.is_put_off:
         return status.DEFERRED
-    is_done = section.topic is Topic.DONE or status.COMPLETE in stated
-    return status.COMPLETE if is_done and not boxes else None
-
-
-def _is_for_later(box: Box) -> bool:
-    if box.skipped:
-        return box.skipped == status.DEFERRED
-    return inherited_status(box.section, [box]) == status.DEFERRED
+    # A phase under another phase's heading is a unit of its own, and owes it nothing.
+    around = [s for s in section.lineage() if not (s.label and s.label.word == "phase")]
+    is_done = section.topic is Topic.DONE or any(s.status == status.COMPLETE for s in around)
+    return status.COMPLETE if is_done and not has_boxes else None

@@ -9,11 +9,12 @@ from classifiers.base.errors import BadInput
 from classifiers.base.text import read_text, slugify
 from statemachine.plans.briefs import brief, reading_list
 from statemachine.plans.document import Document
-from statemachine.plans.forms import FORMS
-from statemachine.plans.leftovers import hand_out_checks, with_leftovers
+from statemachine.plans.forms import FORMS, Form
+from statemachine.plans.leftovers import hand_out_checks, other_work
 from statemachine.plans.model import MAX_PLAN_BYTES, MAX_UNITS, BadPlan, Part, Plan, Unit
 from statemachine.plans.order import in_order
 
+_PROJECT_PAGES = ("README", "CHANGELOG", "CONTRIBUTING", "AGENTS", "CLAUDE")
 _PLAN_WORD = re.compile(r"(?<![a-z])(?:plan|task|to-? ?do|roadmap|backlog)s?(?![a-z])", re.I)
 
 
@@ -21,20 +22,30 @@ def read_plan(path: Path) -> Plan:
     """Return the units of the plan at `path`, in an order in which they can be done."""
     document = _document(path)
     form, parts = find_parts(document)
-    parts = _with_keys(hand_out_checks(document, in_order(parts, document.name)))
+    parts = in_order(parts, document.name)
+    parts = _with_keys(parts + hand_out_checks(document, parts))
+    last = next((part for part in reversed(parts) if not part.skipped), None)
     units = [
-        Unit(part.key, part.name, part.skipped, brief(document, part), reading_list(path, part))
+        Unit(
+            part.key,
+            part.name,
+            part.skipped,
+            brief(document, part, is_last=part is last),
+            reading_list(path, part),
+        )
         for part in parts
     ]
-    return Plan(units, form)
+    return Plan(units, form.name)
 
 
 def has_units(path: Path) -> bool:
     """Whether the file is laid out as a plan, even a faulty one.
 
-    Guides have steps and READMEs have checklists, so those count only in a file that is called a
-    plan, or that is little else than boxes.
+    Guides have steps and checklists too, so those count only in a file that is called a plan, or
+    that is little else than boxes.
     """
+    if path.stem.upper() in _PROJECT_PAGES and not _PLAN_WORD.search("/".join(path.parts[-3:])):
+        return False
     try:
         document = _document(path)
     except BadInput:
@@ -43,8 +54,8 @@ def has_units(path: Path) -> bool:
         form, parts = find_parts(document)
     except BadPlan:
         return True
-    if form in ("task elements", "front matter", "prose"):
-        return form != "prose"
+    if form.is_exact or form.name == "prose":
+        return form.is_exact
     written = sum(1 for line in document.lines if line.strip())
     return (
         any(re.match(r"(?:Phase|Task) \d", part.name) for part in parts)
@@ -53,16 +64,17 @@ def has_units(path: Path) -> bool:
     )
 
 
-def find_parts(document: Document) -> tuple[str, list[Part]]:
+def find_parts(document: Document) -> tuple[Form, list[Part]]:
     """Return the document's form, and its parts as written."""
-    form, parts = next((form, found) for form, find in FORMS.items() if (found := find(document)))
-    parts = with_leftovers(document, parts)
+    form, parts = next((form, found) for form in FORMS if (found := form.find(document)))
+    if not form.is_exact:
+        parts += other_work(document, parts)
     if len(parts) > MAX_UNITS:
         raise BadPlan(
             f"{document.name} has more than {MAX_UNITS} phases or tasks.",
             "Split it into several plans.",
         )
-    return form, _with_keys(parts)
+    return form, sorted(_with_keys(parts), key=lambda part: part.lines.start)
 
 
 def _document(path: Path) -> Document:

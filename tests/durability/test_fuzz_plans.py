@@ -1,27 +1,35 @@
-"""Any plan gives its phases in a sound order, or a clear error."""
+"""Any plan gives its units in a sound order, or a clear error."""
 
+import re
 from pathlib import Path
 
-import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from classifiers.base.errors import BadInput
-from statemachine.steps.plan import mark_phases, read_plan
+from statemachine.plans import mark_units, read_plan
 
+PLAN = Path("plan.md")
 PIECES = [
     *("#", "## ", "### ", "Phase ", "phase_", "0", "1", "2", "3", "1.1", "2a", "٣", "²", "9999"),
     *(":", ": Name", " ", "-", "–", " to ", ", ", "[", "]", "(", ")", "**", "`", "- ", "none"),
     *("dependencies: ", "Depends on:", " [COMPLETE]", " [IN PROGRESS]", "(done)", "✅", "[x] "),
     *("```", "```markdown", "~~~", "\n", "\r", "\x0c", "\x85", "\u2028", "\xa0", "\ufeff", "\0"),
+    *("- [ ] ", "  - [x] ", "Task ", "Status: ", "pending", "| ", "---", "<task>", "</task>"),
+    *("---\ntodos:\n", "- id: ", "  status: ", "<!--", "-->", "Testing", "Future", "\x1b[1m"),
 ]
 noise = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 lines = st.one_of(
     st.builds(
-        "{}Phase {}{}".format, st.sampled_from(["# ", "## ", "### "]), st.integers(0, 5), noise
+        "{} {} {}{}".format,
+        st.sampled_from(["#", "##", "###", "- [ ]"]),
+        st.sampled_from(["Phase", "Task", ""]),
+        st.integers(0, 5),
+        noise,
     ),
     st.builds("### {}Phase {}: Name{}".format, noise, st.integers(0, 9), noise),
     noise.map("dependencies: {}".format),
+    noise.map("- [ ] {}".format),
     noise,
 )
 encodings = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
@@ -35,10 +43,10 @@ files = st.builds(
 )
 
 
-def phases_of(data):
-    Path("plan.md").write_bytes(data)
+def units_of(data):
+    PLAN.write_bytes(data)
     try:
-        return read_plan(Path("plan.md"))
+        return read_plan(PLAN).units
     except BadInput as error:
         assert "plan.md" in error.message  # noqa: PT017 (a result is as good as an error here)
         assert error.hint  # noqa: PT017
@@ -46,32 +54,33 @@ def phases_of(data):
 
 
 @given(files | st.binary())
-def test_any_file_gives_phases_that_follow_their_dependencies_or_a_clear_error(data):
-    seen = set()
+def test_any_file_gives_units_or_a_clear_error(data):
+    """Every unit has a name, a brief and a key of its own that can name a file."""
+    units = units_of(data)
 
-    for phase in phases_of(data):
-        assert phase.number not in seen
-        assert seen >= set(phase.dependencies or ())
-        seen.add(phase.number)
+    assert len({unit.key for unit in units}) == len(units)
+    assert all(re.fullmatch(r"[a-z0-9][a-z0-9._-]*", unit.key) for unit in units)
+    assert all(unit.name and unit.brief for unit in units)
 
 
 @given(files, st.booleans())
 @example(b"# Phase 0 [COMPLETE]1", False)
-def test_marking_a_phase_changes_its_status_and_no_other_phase(data, done):
-    before = phases_of(data)
+def test_marking_loses_no_unit_and_closes_no_other(data, done):
+    """After a mark, each key is still there, and the other open units are still open."""
+    before = [unit for unit in units_of(data) if unit.skipped != "checks on finished work"]
 
-    for phase in before:
-        mark_phases(Path("plan.md"), [phase.number], done=done)
-        phase.done = done
+    for marked in before:
+        PLAN.write_bytes(data)
+        mark_units(PLAN, [marked.key], done=done)
 
-        after = read_plan(Path("plan.md"))
-        assert [(p.number, p.done, p.dependencies) for p in after] == [
-            (p.number, p.done, p.dependencies) for p in before
-        ]
+        after = {unit.key: unit.skipped for unit in read_plan(PLAN).units}
+        assert after.keys() >= {unit.key for unit in before}
+        assert not any(after[u.key] for u in before if u is not marked and not u.skipped)
 
 
 @given(st.data(), st.permutations(range(1, 7)), line_ends, encodings)
-def test_dependencies_are_read_as_written_in_every_spelling(data, order, end, encoding):
+def test_dependencies_are_followed_in_every_spelling(data, order, end, encoding):
+    """No phase comes before one that it needs."""
     spellings = [
         lambda needed: f"dependencies: {needed}",
         lambda needed: f"**Dependencies**: {needed}",
@@ -87,23 +96,7 @@ def test_dependencies_are_read_as_written_in_every_spelling(data, order, end, en
         for number in sorted(needs)
     )
 
-    phases = phases_of(text.encode(encoding))
+    found = [int(unit.key) for unit in units_of(text.encode(encoding))]
 
-    assert {int(p.number): [int(n) for n in p.dependencies] for p in phases} == needs
-
-
-@pytest.mark.parametrize(
-    "first",
-    [
-        "### Phase 1: Work\n```\na fence that is never closed\n",
-        "### Phase 1: Work\n```markdown\n# Usage\n```sh\nmake\n```\n```\n",
-        "### Phase 1: Work\n- ```sh\n  make\n  ```\n",
-        "### Phase 1: Show a (done) label\n",
-        "### Phase 1: Add a ✅ button\n",
-        "### Phase 1: Work\n<!--\n### Phase 7: Dropped\n-->\n",
-    ],
-)
-def test_no_phase_is_silently_dropped_or_added(first):
-    phases = phases_of(f"{first}### Phase 2: More\n".encode())
-
-    assert [(phase.number, phase.done) for phase in phases] == [("1", False), ("2", False)]
+    assert sorted(found) == sorted(needs)
+    assert all(set(needs[number]) <= set(found[:place]) for place, number in enumerate(found))

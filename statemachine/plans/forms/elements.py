@@ -7,7 +7,8 @@ from statemachine.plans.labels import label_of, title_of
 from statemachine.plans.model import Part
 from statemachine.plans.status import OPEN, heading_status, meaning
 
-_START = re.compile(r"\s*(?:<tasks>\s*)?<task(?:\s[^<>]*)?>")
+_START = re.compile(r"\s*(?:<tasks>\s*)?<(?:task|feature)(?:\s[^<>]*)?>")
+_END = re.compile(r"</(?:task|feature)>")
 _NAMES = [
     re.compile(pattern)
     for pattern in (
@@ -28,7 +29,7 @@ def find(document: Document) -> list[Part]:
 
 
 def _part(document: Document, room: range) -> Part:
-    last = next((line for line in room if "</task>" in document.lines[line]), room[-1])
+    last = next((line for line in room if _END.search(document.lines[line])), room[-1])
     text = "\n".join(document.lines[room.start : last + 1])
     name = next((found[1] for pattern in _NAMES if (found := pattern.search(text))), "Task")
     stated = _STATUS.search(text)

@@ -1,5 +1,7 @@
 """Checkboxes under several plain headings: each section is a unit."""
 
+from dataclasses import replace
+
 from statemachine.plans.document import Box, Document, Section
 from statemachine.plans.forms.checklist import work_items
 from statemachine.plans.labels import label_of
@@ -10,10 +12,11 @@ from statemachine.plans.topics import Topic
 
 def find(document: Document) -> list[Part]:
     items = work_items(document)
-    sections = {box.section for box in items if box.section.topic not in (Topic.LATER, Topic.DONE)}
+    sections = {box.section for box in items if box.topic not in (Topic.LATER, Topic.DONE)}
     # Kiro's items, numbered 1, 2, 3 through the whole plan, are units under any headings.
-    numbers = [label.number for box in items if (label := label_of(box.text))]
-    are_numbered = len(items) == len(set(filter(str.isdigit, numbers)))
+    labels = [label_of(box.text) for box in items]
+    numbers = {label.number for label in labels if label and not label.word}
+    are_numbered = all(labels) and 2 * len(set(filter(str.isdigit, numbers))) > len(items)
     if len(sections) < 2 or are_numbered:
         return []
     return by_section(document, items)
@@ -26,8 +29,7 @@ def by_section(document: Document, items: list[Box]) -> list[Part]:
         boxes.setdefault(item.section, []).extend(document.boxes_in(item.lines))
     parts = []
     for section, own in boxes.items():
-        part = section_part(document, section, own)
-        part.key = ""
-        part.lines = range(section.lines.start, max(box.lines.stop for box in own))
-        parts.append(part)
+        start = section.lines.start if section.parent else own[0].lines.start
+        lines = range(start, document.own_lines(section).stop)
+        parts.append(replace(section_part(document, section, lines, own), key=""))
     return parts

@@ -1,0 +1,79 @@
+"""Recording progress in a plan."""
+
+import pytest
+
+from statemachine.plans import mark_units, read_plan
+
+TABLE = "| Phase | Status |\n|---|---|\n| 1 | {} |\n\n## Phase 1: A\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("### Phase 1: Show a (done) label\n", "### Phase 1: Show a (done) label [COMPLETE]\n"),
+        ("### Phase 1: A ###  \n", "### Phase 1: A [COMPLETE] ###  \n"),
+        ("\x1b[1m## Phase 1: A\x1b[0m\n", "\x1b[1m## Phase 1: A [COMPLETE]\x1b[0m\n"),
+        ("Phase 1: A\n---\n", "Phase 1: A [COMPLETE]\n---\n"),
+        ("## Phase 1: A\n- [ ] T001 [P] B\n", "## Phase 1: A\n- [x] T001 [P] B\n"),
+        (
+            "## Phase 1: A\ndependencies: []\n- [ ] B\n",
+            "## Phase 1: A [COMPLETE]\ndependencies: []\n- [x] B\n",
+        ),
+        (
+            "## Phase 1: A [NOT STARTED]\n## Phase 2: B [NOT STARTED]\n",
+            "## Phase 1: A [COMPLETE]\n## Phase 2: B [NOT STARTED]\n",
+        ),
+        (
+            "## Task 1: A\n- [ ] B\n- [ ] C (deferred)\n```\n- [ ] D\n```\n",
+            "## Task 1: A\n- [x] B\n- [ ] C (deferred)\n```\n- [ ] D\n```\n",
+        ),
+        (
+            "## Phase 1: A\n**Status**: NOT STARTED (ask Ada)\n",
+            "## Phase 1: A\n**Status**: COMPLETE (ask Ada)\n",
+        ),
+        (
+            "## Phase 1: A\n\x1b[1mStatus:\x1b[0m Not started\n",
+            "## Phase 1: A\n\x1b[1mStatus:\x1b[0m Complete\n",
+        ),
+        (TABLE.format("⬜ Not started"), TABLE.format("✅ Complete")),
+        ("- [ ] Phase 1: A\n## Phase 1: A\n", "- [x] Phase 1: A\n## Phase 1: A\n"),
+        (
+            "---\ntodos:\n- id: 1\n  status: pending\n---\n",
+            "---\ntodos:\n- id: 1\n  status: completed\n---\n",
+        ),
+        ("<task><name>Task 1: A</name></task>", "<task><name>Task 1: A</name></task>"),
+        ("## Phase 1: A [DEFERRED]\n- [ ] B\n", "## Phase 1: A [DEFERRED]\n- [ ] B\n"),
+        ("## Phase 2: A\n", "## Phase 2: A\n"),
+    ],
+)
+def test_a_plan_is_marked_in_its_own_way(write, before, after):
+    """Marking twice is marking once, and taking the mark back restores the text."""
+    plan = write(before)
+
+    for done, expected in [(True, after), (True, after), (False, before), (False, before)]:
+        mark_units(plan, ["1"], done=done)
+        assert plan.read_text() == expected
+
+
+@pytest.mark.parametrize(
+    ("bom", "codec"),
+    [
+        ("", "utf-8"),
+        ("", "cp1252"),
+        ("\ufeff", "utf-8"),
+        ("\ufeff", "utf-16-le"),
+        ("\ufeff", "utf-16-be"),
+    ],
+)
+def test_marking_changes_no_other_byte(tmp_path, bom, codec):
+    """The encoding, the line ends, a capital tick and the permissions all stay."""
+    plan = tmp_path / "plan.md"
+    text = f"{bom}### Phase 1: Café [NOT STARTED]\r\n- [X] x\r### Phase 10: B"
+    plan.write_bytes(text.encode(codec))
+    plan.chmod(0o640)
+
+    mark_units(plan, ["1"], done=True)
+
+    assert plan.read_bytes() == text.replace("NOT STARTED", "COMPLETE").encode(codec)
+    assert [unit.skipped for unit in read_plan(plan).units] == ["marked complete", None]
+    assert plan.stat().st_mode & 0o777 == 0o640
