@@ -1,178 +1,112 @@
-"""List a review's findings, each with its rank: its own tag, else its section's title."""
+"""Collect a review's findings: the entries of its sections, and the lines tagged as one."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from dataclasses import dataclass, field
 
-from classifiers.judgments.patterns import any_of
-from classifiers.judgments.review import marks
-from classifiers.judgments.review.marks import Rank
+from classifiers.base.text import one_line
 from classifiers.judgments.review.outline import Block, Kind
-from classifiers.judgments.review.source import OMITTED
-from classifiers.judgments.review.voice import Voice
-
-_MAX_TITLE_WORDS = 5
-
-_PATH = re.compile(r"\W{0,3}[\w/.-]{1,120}\.[a-z]{1,4}\W{0,3}")
-_BLOCKER = any_of(r"\W{0,6}blocker")
-_LOCATED = re.compile(r".{0,30}\w\.[a-z]{1,4}:\d")
-_NUMBERED = any_of(
-    r"\W{0,3}(?:[a-z]{0,2}-?\d{1,3}[.:) ]|(?!blockers|issues)[a-z]{3,9} #?\d{1,3}\b)"
+from classifiers.judgments.review.ranks import (
+    NOTHING,
+    Rank,
+    is_settled,
+    names_something,
+    rank_of_finding,
+    rank_of_title,
 )
-_FIELD = any_of(
-    r"(?:severity|priority|level|status|state|type|kind|category|id|blocking|resolved|fixed): "
-)
-_MESSAGE = any_of(r"^(?:message|description|title|text|issue|body|comment|summary|details?): ")
-_CONCLUSION = any_of(
-    r"\W{0,6}(?:\w+ )?(?:verdict|decision|recommendation|status|result|overall)(?:\W{0,3}:|$)",
-    r"\W{0,6}(?:approved|changes.requested|needs.discussion|lgtm)\W{0,6}$",
-)
+from classifiers.judgments.review.record import ISSUE_WIDTH
+from classifiers.judgments.review.wording import ROUND, VERDICT_LABEL
+
+_HARMLESS = (Rank.SETTLED, Rank.MINOR, Rank.MEDIUM)
+# Sections whose entries are optional unless they say otherwise.
+_MIXED = re.compile(r"^(?:notes?|recommendations|observations|verification)$")
 
 
-def findings(
-    section: Block, voices: Mapping[Block, Voice], rank: Rank | None = None
-) -> Iterator[tuple[Block, Rank]]:
-    """Yield the findings in `section`, whose title gave them `rank`."""
-    blocks = [
-        block
-        for block in section.children
-        if voices[block] is not Voice.QUOTED and block.kind is not Kind.FIELD
-    ]
-    entries = _entries(blocks, rank)
-    for block in blocks:
-        earlier = voices[block] is Voice.EARLIER
-        if titled := _rank_as_title(block, rank):
-            yield from findings(block, voices, titled)
-        elif own := _rank_as_finding(block, rank if block in entries else None, earlier=earlier):
-            yield block, own
-            if own is Rank.ASIDE:  # An outright "Blocker:" is no detail of a nit.
-                yield from (f for f in findings(block, voices) if _BLOCKER.match(f[0].text))
-        elif not earlier and (block.kind is Kind.ITEM or _NUMBERED.match(block.text)):
-            inner = dict(findings(block, voices))
-            yield from (
-                inner.items() if Rank.BLOCKING in inner.values() else [(block, Rank.UNRANKED)]
-            )
-        else:
-            yield from findings(block, voices, Rank.SETTLED if earlier else None)
+@dataclass
+class Findings:
+    """The findings of each rank, one line each, and the blocks that cannot hold a merge back."""
+
+    ranked: defaultdict[Rank, list[str]] = field(default_factory=lambda: defaultdict(list))
+    harmless: set[Block] = field(default_factory=set)
+
+    def add(self, rank: Rank, text: str) -> None:
+        self.ranked[rank].append(one_line(text, ISSUE_WIDTH))
+
+    def add_inline(self, rank: Rank | None, value: str) -> None:
+        """Add what follows a title on its own line, as in "Blockers: a leak; a race"."""
+        if rank and names_something(value):
+            for text in value.split("; "):
+                self.add(Rank.SETTLED if is_settled(text) else rank, text)
+
+    def excuse(self, block: Block) -> None:
+        """Mark what `block` holds as harmless, short of the paragraphs that follow its list."""
+        has_list = any(child.kind is not Kind.TEXT for child in block.children[:1])
+        after = {child for child in block.children if has_list and child.kind is Kind.TEXT}
+        self.harmless.update({block, *block.walk()} - after)
+
+    def of(self, *ranks: Rank) -> list[str]:
+        return list(dict.fromkeys(text for rank in ranks for text in self.ranked[rank]))
 
 
-def describe(block: Block) -> list[str]:
-    """Put a finding and its details in one line. "Blockers: a; b" gives a line for each."""
-    label, colon, value = block.text.partition(": ")
-    if colon and marks.is_bare_title(label) and not block.children:
-        enumerated = re.search(r'\b2\) |", ?"', value)
-        separator = r'\(?\b\d\) |", ?"' if enumerated else r"; (?:and )?|, and "
-        parts = re.split(separator, value) if re.search(r"s\b", label) else [value]
-        return [text for part in parts if (text := part.strip(' ,;[]"'))]
-    details = [each.text for each in block.family() if each.kind is not Kind.FIELD]
-    details = [text for text in details if text != OMITTED and not _CONCLUSION.match(text)]
-    details = [text for text in details if not _FIELD.match(text)] or [block.text]
-    details.sort(key=lambda text: not _MESSAGE.match(text))
-    return [" — ".join(_MESSAGE.sub("", text) for text in details)]
+def findings(root: Block, current: set[Block]) -> Findings:
+    """Collect the findings under `root`, of which only the `current` blocks count."""
+    found = Findings()
+
+    def visit(holder: Block, section: Rank | None) -> None:
+        listed = set(entries(holder)) if section else set()
+        for block in holder.children:
+            if block not in current:
+                recalled = block.level > 1 and ROUND.search(block.label)
+                visit(block, Rank.SETTLED if recalled else None)
+                continue
+            group = rank_of_title(block, within=section)
+            own = None if group else rank_of_finding(block, section if block in listed else None)
+            if own is Rank.UNRANKED and block.level and any(map(_is_ranked, block.children)):
+                group, own = own, None  # A topic, such as "Security", with findings of its own.
+            if (group or own) in _HARMLESS and not _MIXED.search(block.label):
+                found.excuse(block)
+            if own:
+                found.add(own, describe(block))
+            elif block.value and NOTHING.match(block.value):
+                visit(block, None)
+            else:
+                found.add_inline(group, block.value)
+                visit(block, group)
+
+    visit(root, None)
+    # The closing line may stand under the last finding's title only by chance.
+    *_, last = root, *root.walk()
+    if last.kind is Kind.TEXT and last in found.harmless:
+        found.harmless.remove(last)
+        if last.label == "blocker" and not is_settled(last.text) and names_something(last.value):
+            found.add(Rank.BLOCKING, last.value)
+    return found
 
 
-def is_aside(block: Block) -> bool:
-    """Tell whether `block` is tagged as minor, or sits under a title that is."""
-    titles = (other.text for other in block.ancestors() if other.depth > 1)
-    return bool(marks.MINOR_TAG.search(block.text)) or any(map(marks.is_minor_title, titles))
+def entries(section: Block) -> list[Block]:
+    """Return a section's items, rows and subsections, or else its paragraphs."""
+    blocks = [block for block in section.children if not _is_conclusion(block)]
+    if not blocks or (blocks[0].kind is not Kind.ITEM and NOTHING.match(blocks[0].text)):
+        return []
+    listed = [block for block in blocks if block.kind is not Kind.TEXT] or blocks
+    if len(listed) == 1 and listed[0].text.endswith(":") and listed[0].level:
+        listed = listed[0].children  # "These two must change:" only leads in to the entries.
+    return [block for block in listed if not NOTHING.match(block.text)]
 
 
-def _entries(blocks: list[Block], rank: Rank | None) -> set[Block]:
-    """Pick the blocks of a ranked section that are its entries, and not the prose around them."""
-    if rank is None or not blocks or (_says_nothing(blocks[0]) and not blocks[0].struck):
-        return set()
-    listed = {
-        block
-        for block in blocks
-        if block.kind is not Kind.PARAGRAPH or block.children or _NUMBERED.match(block.text)
-    }
-    if not listed and rank is Rank.BLOCKING:
-        listed = {blocks[0], *(block for block in blocks if _LOCATED.match(block.text))}
-    return {block for block in listed if not _CONCLUSION.match(block.text)}
+def describe(block: Block) -> str:
+    """Give a finding with the lines under it, since an agent has to act on this text alone."""
+    under = (each for each in block.walk() if each.kind is not Kind.CELL)
+    details = [each.text for each in under if not _is_conclusion(each)]
+    title = re.sub(r"^(?:\d{1,3}[.)]|\[ \]) ", "", block.text)
+    stop = "." if details and not title.endswith((".", ":", "?", "!")) else ""
+    return " ".join([title + stop, *details])
 
 
-def _says_nothing(block: Block) -> bool:
-    if block.text.isdigit():  # A count, alone under its title.
-        return not block.text.strip("0")
-    label, colon, value = block.text.partition(":")
-    text = value.strip() if colon and marks.is_bare_title(label) else block.text
-    return bool(marks.NOTHING.match(text)) and (not block.children or text.startswith("None"))
+def _is_ranked(block: Block) -> bool:
+    is_tagged = block.kind is not Kind.TEXT and rank_of_finding(block, None)
+    return bool(is_tagged or (block.children and rank_of_title(block, None)))
 
 
-def _rank_as_title(block: Block, inherited: Rank | None) -> Rank | None:
-    """Return the rank that `block` gives to what it holds, if it is a title and not a finding."""
-    if not block.children or (block.kind is Kind.ITEM and _FIELD.match(block.text)):
-        return None
-    if _PATH.fullmatch(block.text):
-        return inherited
-    text = re.sub(r"^\d\. ", "", block.text)
-    if _NUMBERED.match(text) and not text[0].isdigit():
-        return None
-    if marks.is_bare_title(text) or (block.kind is Kind.PARAGRAPH and text.endswith(":")):
-        rank = marks.rank_of_title(text)
-        return inherited or Rank.UNRANKED if rank in (None, Rank.UNRANKED) else rank
-    brief = block.depth > 1 and len(text.split()) <= _MAX_TITLE_WORDS
-    tagged = marks.BLOCKING_TAG.search(text.lstrip("🔴🛑⛔🚨🚫"))
-    if block.kind is Kind.HEADING and brief and not tagged and inherited is not Rank.BLOCKING:
-        return marks.rank_of_title(text)
-    return None
-
-
-def _rank_as_finding(block: Block, inherited: Rank | None, *, earlier: bool) -> Rank | None:
-    fields = [c.text for c in block.children if c.kind is Kind.FIELD or _FIELD.match(c.text)]
-    if block.kind is Kind.ITEM:
-        fields += [_MESSAGE.sub("", c.text) for c in block.children if _MESSAGE.match(c.text)]
-    if block.kind is Kind.HEADING and block.depth == 1:
-        return None
-    own = _MESSAGE.sub("", block.text) if block.kind is Kind.ITEM else block.text
-    labels = [text.replace("_", " ") for text in (own, *fields)]
-    if _says_nothing(block) or _counts_nothing(block) or _is_settled(block, labels, inherited):
-        return Rank.SETTLED
-    tag = _tag(labels)
-    if inherited is Rank.BLOCKING and not any(map(marks.NIT_TAG.search, labels)):
-        tag = tag and Rank.BLOCKING  # A blocker of medium severity still blocks.
-    if tag is Rank.ASIDE:
-        return tag if inherited or fields or block.kind is not Kind.HEADING else None
-    if earlier or inherited is Rank.SETTLED:
-        is_open = (inherited or tag) and (
-            block.ticked is False or any(map(marks.OPEN_TAG.search, labels))
-        )
-        return Rank.BLOCKING if is_open else None
-    return inherited if marks.is_bare_title(block.text) and not block.children else tag or inherited
-
-
-def _counts_nothing(block: Block) -> bool:
-    """Recognise a tally, such as the row "Critical | 0" of a table."""
-    return (
-        bool(re.search(r"[:|] (?:0|none)(?: \||$)", block.text, re.I))
-        and block.kind is Kind.ITEM
-        and marks.is_bare_title(re.split("[:|]", block.text)[0])
-    )
-
-
-def _is_settled(block: Block, labels: list[str], inherited: Rank | None) -> bool:
-    if any(map(marks.OPEN_TAG.search, labels)):
-        return False
-    if block.kind is Kind.HEADING and not inherited and len(labels) == 1:
-        return block.struck
-    replies = (child.text for child in block.children)
-    marked = any(map(marks.SETTLED_TAG.search, labels)) or any(
-        map(marks.SETTLED_TAG.match, replies)
-    )
-    return bool(block.struck or block.ticked or marked)
-
-
-def _tag(labels: list[str]) -> Rank | None:
-    """Read a finding's own tag. "Non-blocking" beats any other, then one that opens the finding."""
-    if any(map(marks.NOT_BLOCKING_TAG.search, labels)) and not _BLOCKER.match(labels[0]):
-        return Rank.ASIDE
-    title, colon, _ = labels[0].partition(": ")
-    titled = marks.rank_of_title(title) if colon and marks.is_bare_title(title) else None
-    if titled in (Rank.BLOCKING, Rank.ASIDE):
-        return titled
-    if marks.BLOCKING_TAG.match(labels[0]):
-        return Rank.BLOCKING
-    if marks.MINOR_TAG.match(labels[0]):
-        return Rank.ASIDE
-    if any(map(marks.BLOCKING_TAG.search, labels)):
-        return Rank.BLOCKING
-    return Rank.ASIDE if any(map(marks.MINOR_TAG.search, labels)) else None
+def _is_conclusion(block: Block) -> bool:
+    return block.kind is not Kind.ITEM and bool(VERDICT_LABEL.match(block.label))

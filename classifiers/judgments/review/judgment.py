@@ -55,6 +55,8 @@ def parse_review(content: str, *, settings: ClassifierSettings | None = None) ->
             verdict=Verdict.NEEDS_DISCUSSION if contradicted else review.verdict,
             issues=issues,
             summary=one_line(review.summary, SUMMARY_WIDTH) or by_rules.summary,
+            stated=by_rules.stated or review.verdict is not Verdict.NEEDS_DISCUSSION,
+            suggestions=tuple(each for each in by_rules.suggestions if each not in issues),
         )
 
     return judge(_JUDGMENT, {"review": text}, by_rules=by_rules, check=check, settings=settings)

@@ -1,193 +1,217 @@
-"""Turn a review into a tree of headings, list items and paragraphs, less what it only quotes.
+"""Arrange a review's own words as a tree: each line under the title or the item that it is about.
 
-Markdown, plain text, YAML and simple HTML all arrive here. JSON is first rewritten as YAML, and
-a table's rows become items with fields, so the later rules know one shape only.
+Code, quotations and struck-out words are left out, since they may be someone else's verdict.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from classifiers.base.markdown import tokens
 from classifiers.judgments.patterns import any_of
+from classifiers.judgments.review.source import as_markdown, from_data
+from classifiers.judgments.review.wording import words_of
 
-# A block belongs to the nearest earlier one of less depth. Markdown's headings come first.
-DEEPEST_HEADING = 6
-_BOLD_TITLE, _NUMBERED_TITLE, _PARAGRAPH, _ITEM = 7, 8, 9, 10
-_MAX_INDENT = 40
-_TITLE_WORDS = 3
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
-_HEADING = re.compile(r"(#{1,6})(?!\d) ?(.*)")
-_BULLET = re.compile(r"(?:[-*+•◦▪–]|\(?\d{1,3}[.)]|\(?[a-z]\)|\[\d{1,3}\]) +(.*)")
-_CHECKBOX = re.compile(r"(?:[\[(]([ xX✓✔*]?)[\])]|([☐⬜☑☒])) +(.*)")
-_BOLD_LINE = re.compile(r"\W{0,4}(\*\*|__)[^*]{1,200}\1[:\s]{0,3}(?:\([^()]{0,60}\):?)?")
-_CAPITALS = re.compile(r"[=\-\[\W]{0,12}[A-Z][A-Z \-/&]{3,40}(?:\(\d+\))?[=\-\]: ]{0,12}")
-_RULED = any_of(
-    r"[-=─━]{2,40} ?\w[^=─━]{1,80}[-=─━]{2,40}",
-    r"(?:(?:previous|earlier|last|this|current|first|second) (?:review|round)|round \d)"
-    r"(?: \(.{1,40}\))?",
+# Titles that are no headings rank below those that are: a bold line, then a line ending in ":".
+_BOLD, _LEAD_IN = 7, 8
+_WRAP_WIDTH = 60  # A shorter line was ended on purpose, and not by wrapping.
+
+_FIELD = re.compile(
+    r"(?:(?:verdict|stage|part) \w ?[—–:-] (?=spec|code|task|quality))?"
+    r"(?P<label>[^:|?=]{1,60}?) ?(?:[:|?=]| [—–-] |(?= [✅❌])) ?:? ?(?P<value>.*)",
+    re.IGNORECASE,
 )
-_NUMBERED = any_of(r"\W{0,6}(?:\d{1,3}[.):]|[a-z]{1,2}-?\d{1,3}\b|(?:issue|finding) #?\d)")
-_NUMBERED_SECTION = any_of(
-    r"\d[.)] \W{0,2}(?:summary|verdict|decision|blockers|suggestions|nits"
-    r"|(?:[\w-]+ )?issues)\W{0,3}",
-)
-_RULE = re.compile(r"[-=_*─━═ ]{3,}")
-_TABLE_RULE = re.compile(r"[-:|+ ]{3,}")
-_FIELD = re.compile(r"[\w ?/-]{1,30}(?::(?: |$)|=)")
-_EMPHASIS = re.compile(r"\*{2,3}|(?<![\w*])[*_]{1,2}(?=[^\W_])|(?<=[^\s_*])[*_]{1,2}(?![\w*(])")
-_STRUCK = re.compile(r"~~[^~]{1,1000}~~")
+_DECORATION = re.compile(r"^(?:[^\w+]|\d{1,2}[.)] )*|\([^()]{0,60}\)|[^\w)]{1,9}$")
+_STRUCK = re.compile(r"~~[^~]{1,500}~~")
+_OPENS_LINE = re.compile(r"[^\w`\"(]|[\w -]{1,30}(?: \([\w -]{1,20}\))?:(?: |$)")
+_SHOWS_OWN_WORDS = any_of(r"\W{0,4}(?:\w+ )?(?:verdict|decision|blockers|blocking issues)\W{0,4}$")
+_ALERT = re.compile(r"\[![A-Z]+\]")
 
 
 class Kind(Enum):
-    HEADING = auto()
+    TITLE = auto()
+    TEXT = auto()
     ITEM = auto()
-    PARAGRAPH = auto()
-    FIELD = auto()  # A cell of a table's row, named for its column.
+    ROW = auto()
+    CELL = auto()  # As "Header: content".
 
 
 @dataclass(eq=False)
 class Block:
-    """One heading, item or paragraph, without its markup."""
-
-    text: str
     kind: Kind
-    depth: int
-    ticked: bool | None = None  # None without a checkbox.
-    struck: bool = False  # It opened with words that were struck through.
-    parent: "Block | None" = field(default=None, repr=False)
-    children: list["Block"] = field(default_factory=list)
+    text: str = ""
+    level: int = 0  # Of a title. A title holds what follows, up to the next one as high as itself.
+    parent: "Block | None" = None
+    children: "list[Block]" = field(default_factory=list)
 
-    @property
-    def is_code(self) -> bool:
-        """Tell whether it is indented as far as Markdown's code is."""
-        return self.kind is Kind.PARAGRAPH and self.depth >= _ITEM + 4
+    def add(self, kind: Kind, text: str = "", level: int = 0) -> "Block":
+        self.children.append(Block(kind, text, level, self))
+        return self.children[-1]
 
-    @property
-    def is_main_title(self) -> bool:
-        """Tell whether it is the only top-level heading, which names the review and no section."""
-        last_two = self.parent.children[-2:] if self.parent else []
-        return [block for block in last_two if block.depth == 1] == [self]
-
-    def ancestors(self) -> Iterator["Block"]:
-        block = self
-        while block.parent is not None:
-            block = block.parent
-            yield block
-
-    def family(self) -> Iterator["Block"]:
-        """Yield this block and all below it, in reading order."""
-        yield self
+    def walk(self) -> "Iterator[Block]":
+        """Yield everything under this block, in the order of the text."""
         for child in self.children:
-            yield from child.family()
+            yield child
+            yield from child.walk()
+
+    def ancestors(self) -> "Iterator[Block]":
+        """Yield what holds this block, nearest first, short of the root."""
+        block = self.parent
+        while block and block.parent:
+            yield block
+            block = block.parent
+
+    @cached_property
+    def label(self) -> str:
+        """The words before the colon in "Label: value", or those of a line that has none."""
+        found = _FIELD.match(self.text)
+        words = words_of(found["label"] if found else self.text[:100])
+        return " ".join(_DECORATION.sub("", words).split())
+
+    @cached_property
+    def value(self) -> str:
+        found = _FIELD.match(self.text)
+        return found["value"] if found else ""
+
+    @property
+    def is_opening(self) -> bool:
+        """Whether this is the only block of the review, and so holds all the others."""
+        return bool(self.parent and not self.parent.parent and self.parent.children == [self])
 
 
-def outline(lines: list[str]) -> Block:
-    """Return the root of the tree that `lines` make."""
-    root = Block("", Kind.HEADING, 0)
-    path = [root]
-    for block in _blocks(lines):
-        while len(path) > 1 and not _holds(path[-1], block):
-            path.pop()
-        block.parent = path[-1]
-        path[-1].children.append(block)
-        path.append(block)
-    return root
+def outline(review: str) -> Block:
+    """Return the root of the tree."""
+    builder = _Builder()
+    builder.read(as_markdown(review))
+    return builder.root
 
 
-def _holds(parent: Block, block: Block) -> bool:
-    if parent.kind is Kind.PARAGRAPH and block.kind is Kind.ITEM:
-        introduces = parent.text.endswith(":") or _NUMBERED.match(parent.text)
-        return (
-            bool(introduces or len(parent.text.split()) <= _TITLE_WORDS)
-            and parent.depth <= block.depth
-        )
-    if parent.kind is Kind.PARAGRAPH and block.depth == _NUMBERED_TITLE:
-        return parent.text.endswith(":")
-    return parent.depth < block.depth
+class _Builder:
+    def __init__(self) -> None:
+        self.root = self.holder = Block(Kind.TITLE)
+        self.last = ""  # The line before, which tells whose words a quotation or a fence holds.
+        self.headers: list[str] = []
 
-
-def _blocks(lines: list[str]) -> list[Block]:
-    blocks: list[Block] = []
-    columns: list[str] = []
-    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        text = line.strip()
-        if "|" not in text:
-            columns = []
-        if not text or _RULE.fullmatch(text) or _TABLE_RULE.fullmatch(text):
-            continue
-        if not columns and "|" in text and "|" in after and _TABLE_RULE.fullmatch(after):
-            columns = _cells(text)
-            blocks.append(Block(": ".join(columns), Kind.FIELD, _ITEM))
-        elif columns or text.startswith("|"):
-            blocks.extend(_row(columns, text))
-        else:
-            block = _block(line, underline=after.strip() if not before.strip() else "")
-            if blocks and before.strip() and _continues(blocks[-1], block):
-                blocks[-1].text += f" {block.text}"
+    def read(self, markdown: str, *, fenced: bool = False) -> None:
+        stream = tokens(markdown)
+        hidden_below: int | None = None
+        for place, token in enumerate(stream):
+            if hidden_below is not None:
+                hidden_below = None if token.level == hidden_below else hidden_below
+            elif token.type == "blockquote_open":
+                opening = stream[place + 2].content if place + 2 < len(stream) else ""
+                under_heading = place and stream[place - 1].type == "heading_close"
+                if not (
+                    under_heading or _SHOWS_OWN_WORDS.match(self.last) or _ALERT.match(opening)
+                ):
+                    hidden_below = token.level
+                    self._end_lead_in()
+            elif token.type in ("fence", "code_block") and not fenced:
+                self._read_code(token, closing=token is stream[-1])
+            elif token.type == "inline":
+                self._read_inline(token, stream[place - 1])
             else:
-                if blocks and _is_introduced(blocks[-1], block, adjacent=bool(before.strip())):
-                    block.depth = _ITEM
-                blocks.append(block)
-    return blocks
+                self._read_structure(token)
+
+    def _read_structure(self, token: "Token") -> None:
+        if token.type == "list_item_open":
+            self.holder = self.holder.add(Kind.ITEM)
+        elif token.type == "list_item_close":
+            holders = (self.holder, *self.holder.ancestors())
+            item = next(block for block in holders if block.kind is Kind.ITEM)
+            self.holder = item.parent or self.root
+        elif token.type == "table_open":
+            self.headers = []
+        elif token.type == "tr_open" and self.headers:
+            self.holder.add(Kind.ROW)
+        elif token.type == "hr":
+            self._close_titles(_BOLD)
+        elif token.type.endswith(("list_close", "table_close")):
+            self._end_lead_in()
+
+    def _read_code(self, token: "Token", *, closing: bool) -> None:
+        """Read a fence that is the review or its verdict, and skip one that shows something."""
+        data = from_data(token.content)
+        whole = closing and not self.last and token.info in ("markdown", "md")
+        # After a colon comes an illustration, unless the writer says that it is the review.
+        shown = self.last.endswith(":") and not re.search(r"\b(?:my|the) review\b", self.last)
+        opens_with_verdict = self.last and token.content.lower().startswith("verdict")
+        concludes = closing and not shown and (data or opens_with_verdict)
+        if whole or concludes or _SHOWS_OWN_WORDS.match(self.last):
+            self.read(data or token.content, fenced=True)
+        self._end_lead_in()
+
+    def _read_inline(self, token: "Token", opening: "Token") -> None:
+        lines = _lines(token)
+        text = " ".join(line for line, _ in lines)
+        if opening.type == "th_open":
+            self.headers.append(text)
+        elif opening.type == "td_open":
+            row = self.holder.children[-1]
+            row.text += f" | {text}" if row.children else text
+            row.add(Kind.CELL, f"{self.headers[len(row.children)]}: {text}")
+        elif opening.type == "heading_open":
+            # A rule straight under a paragraph makes a heading of all its lines.
+            for line, bold in lines[:-1]:
+                self._add_line(line, bold)
+            self._add_title(lines[-1][0], int(opening.tag[1]))
+        elif text.startswith(("{", "[{")) and (data := from_data(token.content)):
+            self.read(data, fenced=True)
+        elif not text.startswith("$ "):  # A pasted command, with its output.
+            for line, bold in lines:
+                self._add_line(line, bold)
+            if self.holder.children:
+                self._end_lead_in()
+
+    def _add_line(self, text: str, bold: bool) -> None:
+        holder = self.holder
+        if holder.kind is Kind.ITEM and not (holder.text or holder.children):
+            holder.text = self.last = text or "(withdrawn)"
+        elif text.endswith(":") or (bold and not text.endswith(".")):
+            self._add_title(text, _BOLD if bold else _LEAD_IN)
+        elif text:
+            self.last = holder.add(Kind.TEXT, text).text
+
+    def _add_title(self, text: str, level: int) -> None:
+        self._close_titles(level)
+        if text:
+            self.holder = self.holder.add(Kind.TITLE, text, level)
+            self.last = text
+
+    def _end_lead_in(self) -> None:
+        """A lead-in holds only the one paragraph, list or table that follows it."""
+        self._close_titles(_LEAD_IN)
+
+    def _close_titles(self, level: int) -> None:
+        while self.holder.level >= level and self.holder.parent:
+            self.holder = self.holder.parent
 
 
-def _block(line: str, underline: str) -> Block:
-    text = line.strip()
-    indent = min(len(line) - len(line.lstrip()), _MAX_INDENT)
-    if heading := _HEADING.fullmatch(text):
-        return _marked(heading[2].rstrip("# "), Kind.HEADING, len(heading[1]))
-    if _NUMBERED_SECTION.fullmatch(text):
-        return _marked(text, Kind.HEADING, _BOLD_TITLE)
-    if bullet := _BULLET.fullmatch(text):
-        return _marked(bullet[1], Kind.ITEM, _ITEM + indent)
-    if _CHECKBOX.match(text):
-        return _marked(text, Kind.ITEM, _ITEM + indent)
-    if _RULE.fullmatch(underline) and len(text) < 60:
-        return _marked(text, Kind.HEADING, 1 if "=" in underline else 2)
-    if not indent and any(title.fullmatch(text) for title in (_BOLD_LINE, _CAPITALS, _RULED)):
-        depth = _NUMBERED_TITLE if _NUMBERED.match(text) else _BOLD_TITLE
-        return _marked(text.strip("=-─━ "), Kind.HEADING, depth)
-    return _marked(text, Kind.PARAGRAPH, _ITEM + indent if indent else _PARAGRAPH)
-
-
-def _marked(text: str, kind: Kind, depth: int) -> Block:
-    ticked = None
-    if box := _CHECKBOX.fullmatch(text):
-        ticked, text = (box[1] or box[2] or " ") not in " ☐⬜", box[3]
-    text = _EMPHASIS.sub("", text)
-    struck = "~~" in text[:8] and bool(_STRUCK.search(text))
-    return Block(" ".join(_STRUCK.sub("", text).split()), kind, depth, ticked, struck)
-
-
-def _continues(previous: Block, block: Block) -> bool:
-    """Tell whether `block` is only the next line of a wrapped sentence."""
-    if block.kind is not Kind.PARAGRAPH or previous.kind in (Kind.HEADING, Kind.FIELD):
-        return False
-    if len(previous.text) > 5000 or previous.text.endswith((".", "!", "?", ":")):
-        return False
-    wrapped = block.text[:1].islower() or (len(previous.text) > 65 and " " in block.text)
-    return wrapped and not _FIELD.match(block.text) and block.text[0].isascii()
-
-
-def _is_introduced(previous: Block, block: Block, *, adjacent: bool) -> bool:
-    """Tell whether a plain line belongs to a lead-in such as "Blockers:", as a list item would."""
-    if block.depth != _PARAGRAPH or previous.kind is not Kind.PARAGRAPH or block.text.endswith(":"):
-        return False
-    if previous.text.endswith(":"):
-        return adjacent or len(previous.text.split()) <= _TITLE_WORDS
-    return adjacent and previous.depth == _ITEM
-
-
-def _cells(row: str) -> list[str]:
-    return [_EMPHASIS.sub("", cell).strip() for cell in row.strip("|").split("|")]
-
-
-def _row(columns: list[str], row: str) -> Iterator[Block]:
-    cells = _cells(row)
-    named = list(zip(columns, cells, strict=False))
-    if columns and cells[0].isdigit():
-        cells = [f"{columns[0]} {cells[0]}", *cells[1:]] if columns[0].isalpha() else cells[1:]
-    yield _marked((": " if len(cells) == 2 else " | ").join(cells), Kind.ITEM, _ITEM)
-    for column, cell in named:
-        yield _marked(f"{column}: {cell}", Kind.FIELD, _ITEM + 1)
+def _lines(inline: "Token") -> list[tuple[str, bool]]:
+    """Return a paragraph's lines as plain text, unwrapped, each with whether it is all bold."""
+    pieces: list[list[tuple[str, bool]]] = [[]]
+    depth = 0
+    for token in inline.children or ():
+        depth += token.nesting if token.tag == "strong" else 0
+        if token.type.endswith("break"):
+            pieces.append([])
+        elif token.type != "image":
+            content = f"`{token.content}`" if token.type == "code_inline" else token.content
+            pieces[-1].append((content, depth > 0))
+    lines: list[tuple[list[str], bool]] = []
+    for line in pieces:
+        text = " ".join(_STRUCK.sub("", "".join(content for content, _ in line)).split())
+        bold = {strong for content, strong in line if any(map(str.isalnum, content))} == {True}
+        before = lines[-1][0][-1] if lines else ":"
+        wrapped = text[:1].islower() or (len(before) > _WRAP_WIDTH and not text.isupper())
+        if wrapped and not (bold or before.endswith(":") or _OPENS_LINE.match(text)):
+            lines[-1][0].append(text)
+        else:
+            lines.append(([text], bold))
+    return [(" ".join(parts), bold and len(parts) == 1) for parts, bold in lines]

@@ -1,122 +1,107 @@
-"""What one sentence, or the value after "Verdict:", says about merging.
-
-An approval must fill a clause of its own, so "I would have said LGTM" and "claims are approved"
-are none. An objection may stand anywhere, because missing one is the worse mistake.
-"""
+"""What one sentence, or the value after a label such as "Verdict:", says about merging."""
 
 import re
+from typing import NamedTuple
 
 from classifiers.judgments.review import wording
 from classifiers.judgments.review.record import Verdict
 
-_CHANGED_TO = re.compile(r"(?:→|->|=>) ?(?=[A-Z_ ]{8,30}$)")
-_WRAPPED = re.compile(r"^\W{0,3}?[`\"']([^`\"']{1,200})[`\"']")
-_QUOTED = re.compile(r"`[^`]{0,300}`|\"[^\"]{0,300}\"|(?<!\w)'[^']{1,120}'(?!\w)|«[^»]{0,300}»")
-_THUMBS_UP = re.compile(r"^(?:👍|:\+1:|:shipit:)(?=$| from me)")
-_SYMBOLS = re.compile(r":[a-z_+1]{2,30}:|[^\w\s!-~—–]")
-_JOINER = re.compile(r"_|-(?=requested|changes|discussion|work\b|with-)|(?<=\bnot)-")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) ")
+_MAX_VALUE = 400
+_DECORATION = re.compile(r"(?:[✅❌(\[\s—–:,>]|- |x\]|(?:i |we )?recommend |i |we )*")
+_QUOTED_WORD = re.compile(r"^\W{0,3}[`\"']([A-Za-z_ -]{2,30})[`\"']")
+_CHANGED_TO = re.compile(r"^.{0,40}(?:→|->) ?(?=\W{0,3}[A-Z_ ]{4,30}$)")
+_VALUES = {
+    Verdict.NEEDS_DISCUSSION: wording.UNDECIDED,
+    Verdict.CHANGES_REQUESTED: wording.NO,
+    Verdict.APPROVED: wording.YES,
+}
 
 
-def sentences(text: str) -> list[str]:
-    return _SENTENCE_END.split(text)
+class Stance(NamedTuple):
+    verdict: Verdict
+    firm: bool = True  # False for "pass", a tick or praise, which may be about one check alone.
+    conditional: bool = False  # An approval that waits for a fix, and so requests changes.
+
+    @property
+    def approves(self) -> bool:
+        return self.verdict is Verdict.APPROVED
 
 
-def words_of(text: str) -> str:
-    """Reduce `text` to what the patterns read: lower case, no emoji, and nothing it quotes."""
-    text = _THUMBS_UP.sub("looks good", text).replace("[]", "none")
-    text = _SYMBOLS.sub(" , ", _QUOTED.sub("that", text)).lower()
-    text = _JOINER.sub(" ", text)
-    return " ".join(text.split()).replace(" ,", ",").strip(" ,.!:/[]>=")
-
-
-def stance_of(words: str) -> Verdict | None:
-    """Return the verdict that a sentence gives, if any. `words` comes from `words_of`."""
-    if wording.MENU.search(words):
+def stance_of_value(text: str, *, asked: bool) -> Stance | None:
+    """Read what follows a label. `asked` says that a verdict is due, so that "pass" is one."""
+    text = _CHANGED_TO.sub("", _QUOTED_WORD.sub(r"\1", text[:_MAX_VALUE]))
+    words = wording.words_of(wording.sentences(text)[0])
+    if wording.MENU.search(words) or words.startswith(("<", "{", "$")) or words.endswith("?"):
         return None
-    current = not wording.REPORTED.search(words) or wording.STILL.search(words)
-    if current and not is_optional(words) and _affirms(wording.DISCUSSION, words):
-        return Verdict.NEEDS_DISCUSSION
-    if current and _objects(words):
-        return Verdict.CHANGES_REQUESTED
-    if words.endswith("?"):
+    bare = _DECORATION.sub("", words, count=1)
+    for verdict, pattern in _VALUES.items():
+        if found := pattern.match(bare):
+            return _qualified(Stance(verdict, firm=asked or not found["weak"]), words)
+    if said := stance_of_sentence(words):
+        return said._replace(firm=said.firm or (asked and not said.approves))
+    refuses = "❌" in words or (asked and re.match(r"(?:no|false|not yet)(?:$| ?[^\w\s-])", bare))
+    if refuses or _affirms(wording.CHANGES, words):
+        return Stance(Verdict.CHANGES_REQUESTED, firm=asked)
+    if asked and re.search(r"^(?:yes|true)\b|^$|(?:[,;:—–|]|quality) approved?(?:$| with)", bare):
+        return _qualified(Stance(Verdict.APPROVED), words) if words else None
+    ticked = words.startswith("✅") or re.match(r"spec\b.{0,20}(?:✅|pass)", words)
+    return _qualified(Stance(Verdict.APPROVED, firm=False), words) if ticked else None
+
+
+def stance_of_sentence(words: str) -> Stance | None:
+    """Read one sentence, which comes from `words_of`."""
+    if wording.MENU.search(words) or words.endswith("?"):
         return None
-    approval = wording.APPROVAL.search(words)
-    found = approval or wording.PRAISE.search(words)
-    if not found or wording.IN_PART.search(words):
+    if _holds_back(words) and not wording.DOUBT.search(words):
+        return Stance(Verdict.CHANGES_REQUESTED)
+    if wording.DOUBT.search(words) and not wording.OPTIONAL.search(words):
+        return Stance(Verdict.NEEDS_DISCUSSION, firm="decision" not in words)
+    if _requests(words):
+        return Stance(Verdict.CHANGES_REQUESTED, firm=False)
+    approves = _affirms(wording.APPROVAL, words)
+    if not (approves or wording.PRAISE.search(words)):
         return None
-    if _is_conditional(words) or is_request(words[: found.start()]):
-        return Verdict.CHANGES_REQUESTED
-    return Verdict.APPROVED if approval else None
+    # In "LGTM, but the token leaks" the approval is no firmer than praise is.
+    reserved = re.search(r"\b(?:but|though) (?!this|it)", words) and not wording.OPTIONAL.search(
+        words
+    )
+    return _qualified(Stance(Verdict.APPROVED, firm=approves and not reserved), words)
 
 
-def is_praise(words: str) -> bool:
-    """Tell whether a sentence calls the whole change good, which is short of signing it off."""
-    return bool(wording.PRAISE.search(words)) and not words.endswith("?")
+def _qualified(stance: Stance, words: str) -> Stance | None:
+    """Return what is left of an approval once the rest of its sentence is read."""
+    if not stance.approves:
+        return stance
+    objects = _affirms(wording.CHANGES, words) and not wording.PAST.search(words)
+    objects = objects or (" but " in words and _requests(words))
+    if objects or _waits(words) or _holds_back(words) or re.search(r"❌|quality\W+fail", words):
+        return Stance(Verdict.CHANGES_REQUESTED, stance.firm, conditional=True)
+    doubted = not stance.firm and wording.RESERVATION.search(words)
+    return None if doubted or wording.IN_PART.search(words) else stance
 
 
-def is_request(words: str, *, follows: bool = False) -> bool:
-    """Tell whether a sentence asks for a change, without saying that merging waits for it.
-
-    `follows` says that it is not the first of its paragraph.
-    """
-    asks = wording.REQUEST.search(words) or (follows and wording.REMEDY.match(words))
-    return bool(asks) and not is_optional(words)
-
-
-def is_optional(words: str) -> bool:
-    return bool(wording.OPTIONAL.search(words))
+def _waits(words: str) -> bool:
+    """Tell an approval's condition from its reason, which comes after a dash or in brackets."""
+    first, *rest = re.split(
+        r" ?[;(—–] ?| - |, (?=the|it )| because | since ", wording.ROUTINE.sub("", words)
+    )
+    about_merging = (c for c in rest if wording.CONDITION.match(c) or re.search("merg|approv", c))
+    clauses = (first, *about_merging)
+    return any(wording.CONDITION.search(c) and not wording.OPTIONAL.search(c) for c in clauses)
 
 
-def verdict_named(value: str, *, asked: bool = False) -> Verdict | None:
-    """Return the verdict that opens `value`.
-
-    `asked` says that a verdict is due here, so that "yes" is one, and so is "Reject this change".
-    """
-    value = _CHANGED_TO.split(value)[-1].strip()
-    words = words_of(sentences(_WRAPPED.sub(r"\1", value))[0])
-    if wording.MENU.search(words) or value.startswith(("<", "{", "$")):
-        return None
-    for verdict, pattern in (*wording.VALUES.items(), *(wording.ANSWERS.items() if asked else ())):
-        found = pattern.match(words or value)
-        rest = words[found.end() :] if found else ""
-        if found and verdict is Verdict.APPROVED:
-            return _qualified(words)
-        if found and (wording.ENDS_VALUE.match(rest) or (asked and rest.startswith(" "))):
-            return verdict
-    return None
+def _requests(words: str) -> bool:
+    return _affirms(wording.REQUEST, words) and not wording.OPTIONAL.search(words)
 
 
-def _qualified(approval: str) -> Verdict | None:
-    if wording.IN_PART.search(approval):
-        return None
-    if (
-        approval.endswith("?")
-        or wording.PROVISIONAL.search(approval)
-        or _affirms(wording.DISCUSSION, approval)
-    ):
-        return Verdict.NEEDS_DISCUSSION
-    reservation = approval.partition(" but ")[2]
-    withheld = _is_conditional(approval) or _objects(approval) or is_request(reservation)
-    return Verdict.CHANGES_REQUESTED if withheld else Verdict.APPROVED
-
-
-def _is_conditional(words: str) -> bool:
-    clauses = re.split(r"[;—–]| - ", wording.HARMLESS.sub("", words))
-    return any(wording.CONDITION.search(clause) and not is_optional(clause) for clause in clauses)
-
-
-def _objects(words: str) -> bool:
-    for found in wording.REFUSAL.finditer(words):
-        if not wording.ABOUT_CODE.search(words[max(0, found.start() - 40) : found.start()]):
-            return True
-    demands = _affirms(wording.DEMAND, wording.HARMLESS.sub("", words))
-    return demands and not wording.HOUSEKEEPING.search(words)
+def _holds_back(words: str) -> bool:
+    demands = _affirms(wording.DEMAND, words) and not wording.OPTIONAL.search(words)
+    if not (demands or wording.REFUSAL.search(words)):
+        return False
+    return not wording.PAST.search(words) or bool(wording.STILL.search(words))
 
 
 def _affirms(pattern: re.Pattern[str], words: str) -> bool:
     """Tell whether `pattern` occurs with no "nothing" or "not" earlier in its clause."""
-    return any(
-        not wording.DENIED.search(words[max(0, found.start() - 70) : found.start()])
-        for found in pattern.finditer(words)
-    )
+    starts = (found.start() + (found[0][0] in ",;:—–") for found in pattern.finditer(words))
+    return any(not wording.DENIED.search(words[max(0, at - 90) : at]) for at in starts)

@@ -1,283 +1,214 @@
-"""The words in which reviewers approve, object and hedge. They are matched in lower case."""
+"""The words in which reviewers approve, object and hedge. They are matched against `words_of`."""
+
+import re
 
 from classifiers.judgments.patterns import any_of, either, phrases
-from classifiers.judgments.review.record import Verdict
 
-_CHANGE = (
-    r"(?:this|it|that|everything|the rest"
-    r"|(?:this|the|these|your) (?:pr|mr|pull request|changes?|patch|diff|code|branch|work|one"
-    r"|implementation|fix))"
-)
-_IS = (
-    rf"(?:(?:i think |i believe )?(?:{_CHANGE}(?: is|'s| are| looks?| seems)|we're|you're|looks) )"
-)
-_MERGE = r"(?:merg(?:e|ed|ing)|ship(?:ped|ping|s)?|land(?:ed|ing|s)?|go(?:es)? in|approv\w+)"
-_NOT = r"(?:not|cannot|can't|won't|don't|wouldn't|shouldn't|mustn't|isn't|aren't|unable to|never)"
-_FIXED = r"(?:fixed|addressed|resolved|corrected|changed|added|removed|handled|reverted|reworked)"
-_WORK_DONE = (
-    r"(?:you(?!'ve| like| want| wish| prefer)"
-    r"|.{1,60} (?:is|are|gets?|ha(?:s|ve) been) (?:\w+ed|done|gone|in))"
-)
-_BLOCKERS = r"(?:blockers?|(?:blocking|critical)(?: issues?| findings?)?)"
+_QUOTED = re.compile(r"`[^`]{0,300}`|\"[^\"]{0,300}\"|(?<!\w)'[^']{1,120}'(?!\w)")
+_SYMBOL = re.compile(r"(?<!\w):[a-z_]{2,30}:|[^\w\s!-~—–✅❌]|[_*]")
+_JOINER = re.compile(r"-(?=request|change|discuss|work\b|with|fix|to-)|(?<=\bnot)-|(?<=with)-")
+_MARKS = str.maketrans("✔✓☑👍✗✘✖👎·", "✅✅✅✅❌❌❌❌;")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!^\d\.)(?<!^\w\d\.) ")
 
-_EDIT = either(
-    r"fix|address|add|remove|change|update|move|use|handle|revert|restore|make|replace|drop",
-    r"validate|guard|rework|split|sort|do|get|delete|rename|resolve|correct|wrap|check",
-)
-_NO_EDIT = either(
-    r"see|note|let|ask|confirm|clarify|advise|feel|merge|go\b|review|decide|explain|tell|say|try",
-    r"run|find|ping|assign|take|have|paste|provide|share|send|look|point|help|weigh|don|do not",
-)
-_SIGN_OFF = either(
-    r"lgtm|reviewed-by|acked-by|(?:i'll|i will) approve(?: this| it)?(?= (?:anyway|now|as is))",
-    r"ship it|shipit|merging(?: now| this| it)?(?=$)|merge away|go for it|r\+|r=me",
-    r"no objections? to merging|(?:green light|thumbs up|(?:it's |that's )?a yes)(?= from me)",
-    r"^signed off|(?:please )?go ahead with (?:the merge|merging)",
-    rf"{_IS}?(?:now |all )?(?:good|ready|ok|okay|fine|safe|clear(?:ed)?) "
-    r"(?:to (?:be )?(?:go(?: in)?|merged?|ship|land)|for merg(?:e|ing))",
-    rf"(?:i|we)(?: hereby| can now| now)? (?:approve|sign off(?: on)?)"
-    rf"(?: {_CHANGE})?",
-    rf"(?:i'm |i am )?(?:now )?(?:approving|signing off(?: on)?)(?: {_CHANGE})?",
-    r"(?:i'm |i am |i'd be )?(?:happy|glad|fine|comfortable|ok|okay) "
-    rf"(?:(?:to (?:approve|merge|sign off)|(?:with )?(?:merging|approving))(?: {_CHANGE})?"
-    rf"|(?:for|to see) {_CHANGE} (?:to )?(?:go in|merge|land|(?:be )?merged))",
-    r"\S{1,40} approved these changes|(?<=correctness: )patch is correct",
-    rf"{_CHANGE}(?: is|'s| are) (?:now )?approved",
-    rf"{_CHANGE} can (?:now )?(?:be merged|merge|go in|land)",
-    r"(?:go ahead and|feel free to|please|let's|you can|you may) (?:merge|ship|land)"
-    rf"(?: {_CHANGE})?",
-    rf"(?:merge|land|ship) {_CHANGE}|merge(?= when| at will)",
-    r"(?:you have|it has|this has|this gets) my (?:approval|sign-off|blessing)",
-    rf"(?:i'm |i am |i )?mark(?:ing)? {_CHANGE} (?:as )?approved",
-    r"my (?:verdict|decision|vote) is:? approved?",
-    r"(?:i'm |i am |i )?(?:chang|updat|upgrad)(?:e|ing) (?:my|the) "
-    r"(?:verdict|review|vote) .{0,30}to approved?",
-    r"(?:i )?recommend (?:approval|approving|merging)(?: this| it)?",
-)
-# These could as well be states in the code under review, so they count only as a sentence opens.
-_APPROVED = r"(?:approved?|accept(?:ed)?|ack|\+[12])"
 
-# Approvals. A sign-off must fill its clause: after it comes the end, a mark or one of these words.
-_AFTERWORD = (
-    r"(?!-\w|\(\))(?=$| ?[^\w\s?'/|=]| (?:with|as[ -]is|as (?:it stands|submitted|written|proposed)"
-    r"|now|overall|then|from|for|to merge|by me|on my|anyway|otherwise|modulo|apart|aside|except"
-    r"|but|and|only|once|after|if|when\w{0,4}"
-    r"|provided|pending|assuming|subject|as (?:long|soon) as|on condition|conditional\w{0,2}"
-    r"|contingent|since|because|thanks|despite|though|in principle)\b)"
+def words_of(text: str) -> str:
+    """Reduce `text` to lower-case words, punctuation, ✅ and ❌, with nothing that it quotes."""
+    text = _QUOTED.sub("x", text.replace(":+1:", "+1")).translate(_MARKS).lower()
+    return " ".join(_JOINER.sub(" ", _SYMBOL.sub(" ", text)).split()).strip(" ,.!:")
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
+_WORK = either(
+    r"this|it|everything",
+    r"(?:this|the|these|your) (?:\w+ )?(?:pr|mr|pull request|changes?|patch|diff|code|branch"
+    r"|work|implementation|fix(?:es)?|task|story|feature|phase|commit|refactor(?:ing)?)",
+    r"(?:task|story|phase|pr) #?[\d.]{1,6}|implementation|code",
 )
-_OPENER = (
-    r"(?:(?:so|and|but|overall|otherwise|ok(?:ay)?|yes|yep|now|still|then|therefore|either way)"
-    r",? ){0,2}"
+_MERGE = r"(?:merg(?:e|ed|ing)|approv\w+|accept\w+|shipping|landing|(?<!it )go(?:es)? in|land\b)"
+_NOT = r"(?:not|cannot|can't|won't|don't|wouldn't|shouldn't|mustn't|isn't|aren't|unable to)"
+_FIXED = r"(?:fixed|addressed|resolved|corrected|reverted|reworked)"
+_READY = (
+    r"(?:good|ready|ok|okay|fine|safe|clear(?:ed)?) (?:to (?:be )?|for )(?:merg\w+|go|ship|land"
+    r"|proceed|commit|release|deploy\w*|production|integration|done|(?:the )?next)"
+)
+_CHANGES = either(
+    r"(?:changes?|fix(?:es)?|revisions?|rework) (?:is |are )?(?:requested|required|needed)",
+    r"request(?:ed|ing|s)? (?:\w+ )?(?:changes?|revisions?|fixes)",
+    r"(?:needs?|requires?) (?:(?!no )\w+ ){0,2}(?:changes?|work|fix(?:es|ing)?|revisions?|rework"
+    r"|improvements?|attention|another (?:round|pass|iteration))",
+    r"(?:not (?:yet )?|un|dis)(?:approved?|ready|mergeable|lgtm|accept\w+)|patch is incorrect",
+    r"do not (?:merge|approve|ship)|conditional(?:ly)? (?:approv|accept|pass|go)\w{0,3}|nac?k",
+    r"(?:findings?|issues?|blockers?) remains?",
+)
+
+# Labels: of the whole change, and of a gate that has to pass for the whole to pass.
+VERDICT_LABEL = any_of(
+    r"(?:(?:final|overall|revised|updated|my|the|code|pr|qa|merge|(?:re-?)?review(?:er)?(?:'s)?"
+    r"|approval|gate|task|executive|recommended|\w+ (?:and|&|/)) ){0,3}"
+    r"(?:(?P<asks>verdicts?|decision|veredic?to|verdikt|mergeable|approved?|"
+    rf"(?:is (?:it|this) )?{_READY})|recommendation|outcome|conclusion|disposition|assessment"
+    r"|results?|status|state|event|overall|correctness|call|gate|sign-?off|approval|judge?ment"
+    r"|bottom line|tl;dr|summary|review|readiness|action|go ?/ ?no[ -]go)$"
+)
+FINAL_LABEL = any_of(r"(?:final|overall|revised|updated) (?:\w+ )?(?:verdict|decision)")
+GATE_LABEL = any_of(
+    r"(?:(?:task|code|overall|stage|part|verdict|\d|[a-c])\W{1,3}){0,3}(?:spec(?:ification)?"
+    r"|quality)(?:[ -](?:compliance|compliant|review|verdict|assessment|status|gate)){0,2}$",
+    r"(?!previous|prior|last|earlier|original|first|initial|plan|design|round|finding)"
+    r".{1,30} (?:review|verdict)$|reviewer \w+$|[^ -~]{2,6}$",
+)
+
+# Rounds, and lines that lead in to someone else's words or to an illustration.
+ROUND = any_of(r"\b(?:round|iteration|cycle|re-?review) #?(\d{1,2})\b(?![-/.]\d)")
+LATER_ROUND = any_of(
+    r"\W{0,3}(?:\w+ )?(?:re-?review|(?:second|third|follow-up|this) (?:review|round|look)"
+    r"|addendum)",
+    r"\W{0,3}(?:(?:update|edit|correction)(?= ?[^a-z ]|$)|(?:after|post)[ -](?:the )?fix)",
+)
+EARLIER = phrases(
+    r"previous(?:ly)?|prior(?! to)|earlier|original|initial|last (?:round|time|review)"
+)
+QUOTING = any_of(
+    r"^(?!.{0,200}\bmy (?:\w+ )?(?:review|verdict)).{0,300}\b(?:examples?|samples?|templates?"
+    r"|fixtures?|(?:was|am) (?:asked|told)|says|said|wrote|writes|commented|prints|outputs?"
+    r"|(?:reply|respond|end(?:s|ed)?) with|one of|is now)\b[^.]{0,80}:$"
+)
+
+# What a label's value opens with. A `weak` word may as well be the result of one check.
+YES = any_of(
+    r"(?:approved?|approving|approval(?=$| granted| recommended| with)|lgtm|ship(?: it)?|ack|\+[12]"
+    rf"|accept(?:ed)?|{_READY}|merge(?:able)?|(?:production|merge)[ -]ready|patch is correct"
+    r"|(?P<weak>pass(?:ed|es)?|go|clean|ok|ready|(?:spec[ -])?compliant|all findings addressed"
+    r"|no (?:\w+ )?(?:issues|findings|blockers|changes)(?: found| needed| required)?))"
+    r"(?=$| ?[^\w\s/'-]| -| (?:with|as|for (?!review)\w+|to|and|but|after|once|if|when|pending"
+    r"|provided|subject|only|from|now|despite|on|conditional\w*|modulo|except|this)\b)"
+)
+CHANGES = phrases(_CHANGES)
+NO = any_of(
+    rf"(?:{_CHANGES}|reject(?:ed|ing)?|revise|rework|no[ -]go|sen[dt] back|(?:major"
+    r"|minor) revisions?"
+    r"|with (?:\w+ )?(?:fixes|changes)|fix(?:es)? (?:\w+ )?(?:first|before|then|and)"
+    r"|(?P<weak>(?:fail(?:ed|s)?|block(?:ed|ing)?|denied|declined?|hold|-[12]|incomplete|partial"
+    r"|(?:issues|gaps) found|has issues|(?:not|non)[ -](?:spec[ -])?compliant)"
+    r"(?=$| ?[^\w\s]| (?:on|until|by|with|merge)\b)))\b"
+)
+UNDECIDED = any_of(
+    r"(?:needs? (?:\w+ )?(?:discussion|decision|clarification|input)|discuss|escalated?|neither"
+    r"|(?P<weak>(?:comment(?:ed)?|concerns|pending|tbd|inconclusive|undecided)(?=$| ?[^\w\s])))\b"
+)
+# With no label, a word that may also be an order, as in "Merge and sort", is no verdict.
+ORDER = any_of(
+    r"\W{0,5}(?:x\] )?(?:merge|accept|ship|reject|revise|rework|fix|discuss|ack) (?!it\b|with)\w"
+)
+MENU = any_of(r"approved? ?(?:[/|]|or ) ?(?:changes|request|needs|reject)|/ ?approved?$")
+
+# What a sentence says. An approval has to fill a clause of its own.
+_OPENS = r"(?:^|[,;:—–✅] ?| - |\b(?:so|and|but|overall|otherwise) )"
+_ENDS = (
+    r"(?=$| ?[^\w\s?'/-]| (?:-|with|as|now|from|for|to merge|once|after|if|when|but|and|only"
+    r"|except|modulo|pending|provided|overall|since|anyway)\b)"
 )
 APPROVAL = any_of(
-    rf"(?:^|[,;:—–] ?| - | so | and ){_OPENER}{_SIGN_OFF}{_AFTERWORD}",
-    rf"(?:^|[;—–] ?| - |, so ){_OPENER}{_APPROVED}{_AFTERWORD}",
-    rf", {_APPROVED}$(?<!, accepted)|\bcode-review ?\+[12]\b",
-)
-IN_PART = phrases(
-    r"(?:lgtm|approved?|good to go) (?:for|on) (?:the )?(?!merg|me\b|now|my|this|release|prod)\w+",
-    r"(?:for|on) (?:that|this) part|from an? \w+ (?:perspective|point of view|standpoint)|\w+-wise",
+    rf"{_OPENS}(?:lgtm|ship it|approving|reviewed-by|signed off|(?:i|we) approve|merging is fine"
+    r"|merge (?:it|when ready)|(?:i |we )?recommend(?:ed for)? (?:approv|merg)\w+"
+    rf"|(?:please )?go ahead (?:and|with the) merge)(?: {_WORK})?{_ENDS}",
+    rf"(?:^|[;—–✅] ?|, so )(?:approved?|\+1){_ENDS}|approved these changes|code-review ?\+2",
+    rf"(?:{_OPENS}|\b{_WORK}(?: is|'s| are| looks?| seems| appears| should be) )(?:now |all )?"
+    rf"(?:{_READY}|production[ -]ready)\b|(?:happy to|comfortable) (?:approv|merg)\w+",
+    rf"\b{_WORK}(?:(?: is|'s| are) (?:now )?approved| can (?:now )?be (?:merged|approved))",
+    r"\b(?:is|are|looks) (?:(?!not|almost|nearly)\w+,? (?:and )?){0,2}(?:ready|safe"
+    r"|good) (?:to|for) (?:be )?merg\w+",
+    r"^(?:code )?review (?:passed|approved)$",
+    r"(?:has|have) my approval|(?:green light|thumbs up|a yes) from me",
 )
 PRAISE = any_of(
-    rf"(?:^|[,;:—–] ?| and ){_OPENER}(?:{_CHANGE} )?(?:all |now )?"
-    rf"(?:looks? (?:good|great|fine)(?: to me)?|all good){_AFTERWORD}(?! for| from (?!m)| with)"
+    rf"{_OPENS}(?:{_WORK} )?(?:looks? (?:good|great|solid|correct)(?: to me)?|all good){_ENDS}",
+    r"^(?:✅ )?(?:i )?(?:(?:found |see )?no|did(?: not|n't) (?:find"
+    r"|identify) any) (?:[\w-]+,? ){0,4}"
+    r"(?:issues|bugs|problems|findings|blockers|regressions)(?: were)?(?: found| identified)?"
+    r"(?:$| in (?:this|the) )",
+    r"(?:not|n't|nothing|none of \w+) blocks? (?:acceptance|approval|(?:the )?merg)",
+    r"^actionable comments posted: 0|generated no (?:new )?comments",
 )
-
-# What makes an approval wait for something, and what only sounds like it.
 CONDITION = phrases(
-    r"once|provided|providing|assuming|pending|subject to|as (?:long|soon) as|contingent",
-    r"conditional(?:ly)?|conditions?|(?:only )?if(?! you (?:like|want|wish|prefer|feel|have time))",
-    rf"(?:when|after) {_WORK_DONE}",
-    r"after (?!read|look|review|check|runn|test|try|go|see|discuss|talk)\w+ing",
-    r"with (?:the )?(?:required|mandatory|following) \w+",
-    r"with (?:fixes|changes)|except|but (?:please )?(?:fix|only|not)|in principle",
-    rf"with .{{1,40}} {_FIXED}(?=,? (?:i'll|i will|i'd|it will|this will))",
+    r"(?<!at )(?<!than )once(?! again| more)|provided|assuming|pending|subject to|contingent",
+    r"as (?:long|soon) as|conditional(?:ly)?|(?<!race )(?<!no )conditions?|except|modulo",
+    r"after (?!the rebase|re-?review|review|read|check|verif|runn|test|round|fix round)\w+",
+    r"if(?! you (?:like|want|wish|prefer)| desired)|when .{1,60} (?:is|are) \w+ed",
+    r"with (?!no )(?:[\w-]+ ){0,3}(?:fix(?:es)?|changes?|revisions?|corrections?|modifications?"
+    r"|required|mandatory|must)(?! applied| verified| suggest)",
+    r"but (?:please )?(?:fix|address|only|not)|(?:fix|address) .{0,60}first",
+    r"(?:before|until|whether) .{0,40}(?:ready|safe|can be)",
 )
-HARMLESS = phrases(
-    r"(?:once|when|if|after|pending|assuming|provided|as soon as) (?:a |the )?(?:green )?"
-    r"(?:ci|checks|build|pipeline)(?: (?:is|are|goes|turns|stays))?(?: green| pass\w{0,3}| run)?",
-    r"(?:when|once|if) (?:you're |you are )?ready",
-    r"(?:except|with) (?:for )?(?:\w+ ){0,3}(?:nits?|typos?)",
-    r"(?:more than|at|only|just) once|once (?:again|more)",
-    r"race conditions?|(?:no|without) conditions",
+ROUTINE = phrases(
+    r"(?:once|when|if|after|pending|assuming|provided) (?:a |the )?(?:green )?(?:ci|checks"
+    r"|pipeline)",
+    r"after (?:commit|merg\w+|[0-9a-f]{7,}|.{0,30}(?:all|were|fixes) (?:applied|made|verified))",
+    r"(?:except|modulo) (?:\w+ ){0,3}(?:nits?|typos?)",
 )
 OPTIONAL = phrases(
-    r"nit(?:pick)?s?|optional(?:ly)?|non[- ]?blocking|not (?:a )?block\w+|follow[- ]?ups?",
-    r"if you (?:like|want|wish|prefer)",
-    r"up to you|your call|no need|(?:later|separate|future) (?:pr|change|commit)",
+    r"nit(?:pick)?s?|optional(?:ly)?|non[- ]?blocking|not (?:a )?block\w+|follow[- ]?ups?|consider",
+    r"(?:later|separate|future|next) (?:pr|change|commit|task|phase)|or after",
 )
-
-# Objections: a refusal or a demand holds the merge back, a request need not.
-REFUSAL = phrases(
-    rf"{_NOT} (?:(?:be|yet|quite|able to|going to|ready to|comfortable|willing to"
-    r"|in good conscience"
-    rf"|recommend|think (?:we|this|it) (?:can|should)|happy to|let {_CHANGE}"
-    r"|give (?:it |this )?(?:an?|my)) ){0,3}"
-    r"(?:approv(?:e|ed|ing|al)|sign(?:ing)? off|lgtm|thumbs.up|green.?light|accept (?:this|it)"
-    r"|merge(?! the| two| them| duplicate)|merged(?! yet| into (?!main|master)| with)|merging"
-    r"|mergeable|ship|land|go in)",
-    rf"{_NOT} (?:yet |quite |think (?:this|it) is )?(?:ready|safe|good|ok|fit) "
-    rf"(?:to (?:be )?|for )(?:{_MERGE}|go|production)",
-    rf"(?:^|{_CHANGE}(?: is|'s)? )(?:not|isn't) (?:quite |yet )?(?:ready|there yet)",
-    r"withh[oe]ld(?:ing)? (?:my )?approval",
-    r"(?:withdraw|retract|revok|rescind)\w{0,3} (?:my|the|that) approval",
-    r"approval (?:is )?(?:withheld|denied|withdrawn|revoked)",
-    r"hold(?:ing)? off (?:on )?(?:merging|approv\w+)",
-    rf"{_NOT} (?:comfortable|happy|ok|okay) with {_CHANGE} (?:going in|landing|being merged)",
-    rf"{_NOT} be (?:deployed|released) (?:until|before|without)",
-    rf"{_NOT} (?:let|wave) (?:{_CHANGE} )?(?:through|slide|pass)",
+IN_PART = phrases(
+    r"(?:lgtm|approved?) (?:for|on) the (?!next|merge)\w+|point of view|(?:that|this) part|so far",
+    r"(?:writes|wrote|says|said):",
 )
-DEMAND = phrases(
-    r"my (?:verdict|decision|vote) is:? changes requested",
-    r"(?<!reasons to )(?<!reason to )(?<!whether to )(?<!considered )(?<!was going to )"
-    r"(?<!was about to )(?<!tempted to )(?:request|ask(?=(?:ing)? for))(?:ing)? (?:for )?"
-    r"(?:some |a few |another |a )?(?:changes|revisions?|round)",
-    r"^(?!i |we )\S{1,40} requested changes$|code-review ?-[12]|patch is incorrect",
-    r"(?:i'm|i am) (?:rejecting|blocking|declining)|^declin(?:ed|ing)(?: this)?$|nac?k",
-    r"(?:^|(?<=[,;:—–] )|(?<=so )|(?<=as ))changes? (?:is |are )?"
-    r"(?:requested|required|needed)(?! (?:in|by|last|earlier|have|were|was|are)\b)",
-    r"^(?:reject(?:ed|ing)?|blocked|blocking(?!:)|no[- ]go|-[12])(?= ?[^\w\s]|$"
-    r"| (?:until|on|this|for|from))",
-    rf"(?:^|{_CHANGE} |still )(?:needs?|requires?) (?:some |more |a bit more |significant )?"
-    r"(?:work|changes|rework|revisions?|fix(?:es|ing)|another (?:round|pass|iteration|revision))",
-    r"^not (?:yet|with|until|like this|as (?:is|it stands))|, (?:so|but) (?:no|not yet)$",
-    r"^(?:please )?hold (?:this|it|off|the merge)",
-    r"(?:tentative|provisional|conditional)(?:ly)? approv\w{1,3}",
-    r"^(?!(?:i|we|all|the|tests?|\w+ed) )\w+ (?:it|that|this|those|them|the)\b.{0,80} and "
-    r"(?:we're|it's|you're) (?:good|set|done)",
-    r"approval (?:is )?(?:conditional|contingent|subject|depends|assumes|only (?:holds|stands))",
-    r"^(?:assuming|provided|as long as|on condition)(?: that)? you",
-    r"hold(?:s|ing) (?:this|it) (?:up|back)|(?:approval|merge) (?:will have|has) to wait",
-    r"(?:stop|keep|prevent)(?:s|ping|ing)? me (?:from )?(?:approving|merging|signing off)",
-    r"^thumbs down|ha(?:s|ve) to go$|^fix (?:it|this|that|them|these|those)$",
-    r"^(?!.{0,160}\b(?:nit|minor|suggestion)).{0,80}\b(?:blocker|b\d|from (?:last|round))\b.{0,60}"
-    rf"(?:(?:not|n't) (?:yet |been ){{0,2}}{_FIXED}|still (?:open|there|present))",
-    r"(?:have|going) to (?:say no|(?:block|reject) (?:this|it))",
-    r"(?:verdict|review|vote) .{0,30}to changes requested",
-    r"back to you|send(?:ing)? (?:this|it) back|(?:^|(?<=: ))sent back",
-    r"(?:and|then) (?:resubmit|re-?request)|^must[- ]fix",
-    r"(?:must|has to|have to|needs? to) be (?:fixed|addressed|resolved|corrected|reverted)",
-    r"(?:you|we) (?:must|have to|need to) fix|please fix",
-    r"(?:must|has to|have to|needs?|should|please|required|fix|address|i'd like|i want)\b.{0,160}"
-    rf"(?:before|prior to) (?:{_CHANGE} |we |i |you )?(?:can |could |is |gets )?(?:be )?{_MERGE}",
-    rf"before (?:{_CHANGE} |we |i |you )?(?:can |is )?(?:be )?{_MERGE}\b.{{0,80}}"
-    r"(?:must|needs?|please|ha(?:s|ve) to)",
-    r"(?:is|are|'s|remains?) (?:still )?(?:a |an open )?"
-    r"(?:blocker|blockers|show-?stopper|deal-?breaker)",
-    r"blocks? (?:the )?(?:merge|merging|approval|release|this pr)(?! button| queue)",
-    rf"^(?:open |total |has )?{_BLOCKERS}(?: count| found| remaining)? ?[:=] ?(?:[1-9]\d?|true)$",
-    rf"(?:with|despite) (?:[1-9]|an?|one|two|three) (?:open )?{_BLOCKERS}(?! (?:now )?{_FIXED})",
-    r"merging (?:\w+ ){0,3}(?:will|would) (?:break|take down|corrupt|lose|expose|crash)",
-    rf"(?:i'll|i will|i'd|i would|i can|then i can) (?:\w+ )?(?:approve|sign off)(?: {_CHANGE})? "
-    r"(?:once|after|when|if|as soon)",
-    rf"(?:^|[,;:] |but )(?:once|as soon as|(?:when|after|if) {_WORK_DONE})\b.{{0,160}} "
-    r"(?:(?:this|it) (?:will|can) be|i(?:'ll|'d| will| can)|i'm|we can|(?:this is|it's)) "
-    r"(?:\w+ ){0,2}(?:approved?|merged?|sign off|good to go|ready)",
-    r"re-?review (?:it |this )?(?:after|once|when)",
-    r"(?:one|two|three|only|remaining) (?:remaining )?blockers?(?=: \w)",
-    r"(?:and|then),? i(?:'ll| will| can) (?:\w+ly )?"
-    r"(?:approve|stamp|sign off|re-?review|(?:take|have) another look)",
-    rf"(?:^|: |, )(?:please |just ){{0,2}}{_EDIT}\b.{{1,160}} (?:and|then),? "
-    rf"(?:{_SIGN_OFF}|(?:i'll|i will|i can|it's|this is|we're) (?:\w+ ){{0,2}}"
-    r"(?:approve|good|ready|sign off))",
-    rf"(?:^|{_CHANGE} |i )would (?:be approved|approve|have approved|be (?:fine|ready|good))"
-    r"(?: \w+){0,3},? (?:if|but|once|except|were it not|with an?|given)",
+# Words that hold the merge back, whatever the verdict line says.
+REFUSAL = any_of(
+    rf"(?:^|[,;:—–❌] |\b(?:i|we|i'm|please|{_WORK}|but is)(?:'s)? )"
+    rf"(?:(?:do|is|are|am|can|must|should|will|would|still) )?{_NOT} "
+    r"(?:(?:be|yet|quite|ready|safe|to|for|recommend|think|we|this|it|should|is) ){0,4}"
+    r"(?:approv(?:e|ed|ing)|sign off|lgtm|accept|merg(?:e|ed|ing|eable)|ship|land|go in|deployed"
+    r"|production)(?=$| ?[^\w\s-]| (?:this|it|yet|until|as|in its|on this|while|without|like)\b)",
 )
-REQUEST = phrases(
-    rf"(?:please|(?:can|could) you|you(?:'ll)? need to) (?:please |also ){{0,2}}+(?!{_NO_EDIT})\w+",
-    rf"(?:^|(?<=[,:] )){_CHANGE} (?:doesn't|does not) (?:work|build|compile|fix|solve)",
-    rf"{_CHANGE} is broken",
-    rf"(?:must|has to|have to|needs? to) be {_FIXED}|but\b.{{0,80}} (?:must|has to|needs? to)|^no$",
-    r"(?:^|(?<=[;,:] ))(?:fix|revert) (?:this|that|the|it)|needs? (?:fixing|a fix|to change)",
-    r"ha(?:s|ve) to (?:go|change)",
+DEMAND = any_of(
+    r"\b(?:must|ha(?:s|ve) to|needs?|should|please|required|fix|address|resolve|like to see)\b"
+    rf".{{0,160}}(?:before|prior to) (?:(?:{_WORK}|we|i) )?(?:can |is )?(?:be )?{_MERGE}",
+    rf"^before (?:(?:{_WORK}|we|i) )?(?:can )?(?:be )?{_MERGE}.{{0,80}}\b(?:must|need|please|fix)",
+    rf"(?:^|[,;:—–] |\b(?:i'm|i am|i|so) )request(?:ing)? changes|^{_WORK} (?:still )?{_CHANGES}\b",
+    r"^\S{1,40} requested changes$|code-review ?-[12]|^nac?k\b|withdraw\w{0,3} (?:my"
+    r"|that) approval",
+    r"\b(?:is|are|remains?) (?:still )?(?:a|one|two) blockers?|blockers? remains?|^must fix$"
+    r"|^review failed",
+    r"^(?:has )?(?:blockers|blocking(?: issues)?|critical(?: issues)?) ?[:=] ?(?:[1-9]\d?|true)$",
+    rf"\bmust be {_FIXED} (?:first|before)|approval (?:is|will have to) (?:blocked|contingent"
+    r"|wait)",
+    rf"\b(?:blocker|b\d)\b.{{0,60}}(?:not (?:yet |been ){{0,2}}{_FIXED}|still open)",
+    r"\bmerging (?:\w+ )?(?:will|would) (?:break|take down|corrupt|lose|expose|crash)",
 )
-# After a sentence that names a defect, a bare order is its remedy: "It never ends. Add a cap."
-REMEDY = phrases(r"^(?:add|remove|guard|validate|restore|handle|wrap|escape|move|needs an?)")
-DISCUSSION = phrases(
-    r"(?:needs?|requires?|warrants?) (?:a |some |more |further )?(?:\w+ )?"
-    r"(?:discussion|decision|clarification)",
-    r"(?:let's|we should|we need to|(?:can|could|should) we|i'd like to|want to) "
-    r"(?:discuss|talk|decide|agree|sync)",
-    r"(?:someone|somebody|maintainers?|owners?|human|team|lead|product|you) (?:\w+ ){0,4}"
-    r"(?:to|should|must) (?:decide|weigh in|make (?:the|this|that) call)",
-    r"neither approv\w+|(?:can't |cannot |not )?approv\w+ n?or (?:reject|request|block)\w{0,3}",
-    r"(?:can't|cannot|unable to) (?:decide|give a verdict|reach a verdict)",
-    r"(?:haven't|have not|did not|didn't) (?:actually |really )?(?:review|read|look)(?:ed)?"
-    r"(?: at)? (?:this|it|the (?:diff|code|change))(?: one| yet)?$",
-    r"(?:disregard|ignore) (?:the|my|that) (?:\w+ )?(?:verdict|approval)",
-    r"(?:verdict|approval) (?:\w+ )?no longer|re-?review (?:is )?(?:pending|needed|required)",
-    r"(?:couldn't|could not|unable to|cannot|can't) (?:access|open|see|read) the (?:diff|changes?)",
-    r"(?:i'm|i am) not giving (?:it|one|a verdict)|i take (?:that|it) back|wrong (?:pr|mr)",
-    r"(?:defer(?:ring)?|escalating) (?:this )?to|not my call|on the fence|second opinion|undecided",
-    r"abstain(?:ing)?|no verdict|(?:like|want|need) \w+'s (?:opinion|input|view|sign-off)",
-    r"(?:needs?|pending|awaiting|until|waiting (?:for|on)) (?:\w+ ){0,4}"
-    r"(?:sign-off|signs off|input|decides|confirms|weighs in)",
+# Words that ask for a change, and count only where no verdict is given.
+REQUEST = any_of(
+    rf"\b(?:must|should|ha(?:s|ve) to|needs? to) be {_FIXED}|\bneeds? (?:fixing|a fix)|has to go\b",
+    rf"\b{_WORK} (?:still )?{_CHANGES}\b|^thumbs down|not comfortable",
+    r"\b(?:but|however)\b.{0,100} (?:must|needs? to|ha(?:s|ve) to)\b",
+    r"\b(?:please|could you) (?:fix|address|add|remove|change|update|make|implement|revert"
+    r"|switch)\b",
+    r"^(?:fix|address|revert) |back to you|\b(?:one|required) (?:blocker|change):|^❌",
+    r"\b(?:and|then) i(?:'ll| will| can) (?:\w+ )?(?:approve|stamp|sign off|take another look)",
+    r"\b(?:will|would) (?:be approved|approve)|\bthen (?:this is|it's) good|does not fix",
+    r"^found [1-9]\d? (?:\w+ )?(?:issue|bug)|another (?:revision|round)|me from approving",
+    r"^actionable comments posted: [1-9]",
 )
-
+DOUBT = phrases(
+    r"(?:needs?|requires?) (?:a|some|more|further) (?:\w+ )?(?:discussion|decision)|let's discuss",
+    r"(?:could not|couldn't|unable to|cannot|can't) (?:access|see|read|review) (?:the diff"
+    r"|this pr)",
+    r"i take (?:that|it) back|wrong pr|not giving (?:it|one)|re-?review (?:is )?pending",
+    r"hold(?:ing)? my (?:verdict|vote)|not approving or|neither approve|(?:not|n't) count this",
+)
+RESERVATION = phrases(r"but|however|though|unfortunately|(?:i'll|let me) (?:start|finish|check)")
+ORDINAL = any_of(r"(?:and )?(?:first|second|third|fourth|last|final)(?:ly\b|[,:])")
 # What takes the force out of an objection.
-HOUSEKEEPING = phrases(
-    r"(?:squash|rebase)(?: \w+){0,2} (?:before|when|on) (?:you )?merg\w+$",
-    r"(?:nit|minor|optional): please fix(?!.{0,160}\b(?:before|first))",
-)
 DENIED = any_of(
-    r"\b(?:no|not|none|nothing|neither|without|never|zero|\w+n't)\b"
-    r"(?:(?! but | so | and )[^,;:—–]){0,60}$"
+    r"\b(?:no|not|none|nothing|neither|without|never|zero|0|\w+n't)\b"
+    r"(?:(?! but | so )[^,;:—–]){0,80}$"
 )
-REPORTED = phrases(
-    r"said|wrote|flagged|noted|previously|originally|initially|earlier|(?:i|we) (?:had )?asked",
-    r"(?:last|previous|first|prior) (?:round|time|review|pass)|round (?:one|1)",
+PAST = phrases(
+    r"said|wrote|previous(?:ly)?|originally|initially|earlier|prior(?! to)|was|were|round \d",
+    r"(?:last|first) (?:round|time|review)|ha(?:s|ve) been|now (?:fixed|resolved|addressed)",
 )
-STILL = phrases(
-    r"^(?:as|like)|still|remains?|again|unresolved|(?:but|so) (?:now|i)|this time",
-    rf"(?:not|\w+n't) (?:yet |been ){{1,2}}{_FIXED}",
-)
-ABOUT_CODE = any_of(
-    r"\b(?:users?|managers?|admins?|authors?|requests|claims?|orders?|accounts?|rows?|records?|"
-    r"items?|entries|ones|drafts?|files|values|branches|which|who|could"
-    r"|an? (?:pr|\w+ request|branch)|that are|that an?"
-    r"|(?:if|when|unless) (?:it|they)) (?:\w+ ){0,2}$"
-)
-
-
-# What may follow a label such as "Verdict:".
-VALUES = {
-    Verdict.CHANGES_REQUESTED: any_of(
-        r"changes? (?:are )?(?:requested|required|needed)|request(?:ed|ing|s)? changes?",
-        r"(?:needs?|requires?) (?:more )?(?:changes?|work|fix(?:es)?|revisions?|rework"
-        r"|improvements?)",
-        r"reject(?:ed)?|block(?:ed)?|den(?:y|ied)|declined?|(?:un|dis|not (?:yet )?)approved?",
-        r"revise|rework|(?:major |minor )?revisions?|not ready|do not merge|no[- ]go|nac?k|-[12]",
-        r"conditional(?:ly)? (?:approv|accept|pass)\w{0,3}|with fixes",
-        r"fix(?:es)? (?:first|required)|fail",
-    ),
-    Verdict.NEEDS_DISCUSSION: any_of(
-        r"(?:needs? |requires? )?(?:further )?(?:discussion|discuss|clarification|decision)",
-        r"needs? (?:human|input|info)\w{0,7}|undecided|inconclusive|abstain|escalate|(?:on )?hold",
-    ),
-    Verdict.APPROVED: any_of(rf"(?:{_APPROVED}|{_SIGN_OFF}){_AFTERWORD}"),
-}
-# These answer "Verdict:" or "Ready to merge?", but after "Status:" they may be about a test run.
-ANSWERS = {
-    Verdict.CHANGES_REQUESTED: any_of(
-        r"(?:no|false|not yet|failed)(?= ?[^\w\s]|$)|[❌🚫⛔👎🛑🔴]$"
-    ),
-    Verdict.NEEDS_DISCUSSION: any_of(r"(?:comment(?:ed)?|pending|tbd|unsure|maybe|unclear)\b"),
-    Verdict.APPROVED: any_of(
-        rf"(?:yes|true|pass(?:ed)?|go|ok|merge|ship|ready|looks good(?: to me)?){_AFTERWORD}",
-        r"[✅✔👍🚢🟢]$",
-    ),
-}
-ENDS_VALUE = any_of(
-    r"$| ?[^\w\s]| (?:until|because|on|for|pending|due|before|with|as|by|from|see)\b"
-)
-PROVISIONAL = phrases(
-    r"placeholder|example|(?:by )?default(?=\)|$)|draft|provisional|preliminary|tentative",
-    r"not final|template",
-)
-_OPTION = (
-    r"(?:approved?|changes requested|request changes|needs discussion|reject(?:ed)?|yes|no|pass"
-    r"|fail)"
-)
-MENU = any_of(
-    rf"\b{_OPTION}\W{{0,3}}(?:[|/,]|\bor\b)\W{{0,3}}(?:or )?{_OPTION}\W{{0,3}}(?:$|[|/,]|or\b)"
-)
+STILL = phrases(r"still|remains?|unresolved|not (?:yet |been ){1,2}\w+ed|i'm|i am|i can(?:not|'t)")

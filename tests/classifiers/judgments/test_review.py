@@ -63,6 +63,62 @@ def test_blockers_are_found_in_any_layout(text, issues):
     assert all(issue in line for issue, line in zip(issues, found, strict=True))
 
 
+def dictated(blockers, verdict, summary="It adds a cache.", suggestions="None"):
+    sections = f"## Blocking issues\n\n{blockers}\n\n## Suggestions\n\n{suggestions}"
+    return parse_review(f"{summary}\n\n{sections}\n\nVerdict: {verdict}\n")
+
+
+@pytest.mark.parametrize("suggestion", ["**High**: cache it later", "Critical: do not merge maps"])
+def test_in_the_dictated_form_a_suggestion_never_blocks(suggestion):
+    review = dictated("None", "APPROVED", "This needs work elsewhere.", f"- {suggestion}")
+
+    assert (review.verdict, review.issues) == ("APPROVED", ())
+    assert review.suggestions == (suggestion.replace("*", ""),)
+
+
+@pytest.mark.parametrize(
+    "blocker", ["A failed job shows ✅", "Nit: it is no nit", "No tests", "`a<b>` is not escaped"]
+)
+def test_in_the_dictated_form_every_blocking_issue_is_kept(blocker):
+    assert dictated(f"- {blocker}", "CHANGES_REQUESTED").issues == (blocker,)
+    assert dictated(f"- {blocker}", "APPROVED").verdict == "NEEDS_DISCUSSION"
+
+
+def test_an_issue_keeps_the_lines_under_it():
+    review = dictated("1. **A leak** in `a.py:3`\n   - Fix: close it.", "CHANGES_REQUESTED")
+
+    assert review.issues == ("A leak in `a.py:3`. Fix: close it.",)
+
+
+def test_the_summary_names_the_issue_and_not_its_number():
+    text = "### 1. Critical: rows are lost\nIt stops early.\n\nVerdict: CHANGES_REQUESTED"
+
+    assert parse_review(text).summary == "Changes requested: Critical: rows are lost."
+
+
+@pytest.mark.parametrize(
+    ("text", "stated"),
+    [
+        ("The diff adds a cache.", False),
+        ("## Blocking issues\n\nNone\n\n## Suggestions\n\n- A name", False),
+        ("Verdict: NEEDS_DISCUSSION", True),
+        (BLOCKERS + APPROVAL, True),
+    ],
+)
+def test_a_review_with_no_verdict_is_told_from_one_that_asks_for_a_decision(text, stated):
+    review = parse_review(text)
+
+    assert (review.verdict, review.stated) == ("NEEDS_DISCUSSION", stated)
+
+
+def test_a_models_answer_keeps_the_suggestions_that_the_rules_found(model):
+    model(MODEL_APPROVES)
+
+    review = parse_review(f"## Nits\n\n- A long line\n\n{APPROVAL}")
+
+    assert (review.source, review.suggestions) == ("llm", ("A long line",))
+
+
 @pytest.mark.parametrize("ending", ["", "\n\nVerdict: CHANGES_REQUESTED"])
 def test_cannot_be_approved_yet_requests_changes(ending):
     review = parse_review(f"The handle leaks, so this cannot be APPROVED yet.{ending}")
