@@ -37,9 +37,12 @@ OPENINGS = {
         4.0: "refactor~ restructur~ reorgani[sz]~ decoupl~ modulari[sz]~ untangl~",
         2.8: """extract~ renam~ simplif(y|ies|ied) split~ mov~ consolidat~ unif(y|ies|ied) rework~
             de-?dup(licat)?~ factor~ break_(up|down|apart) encapsulat~ abstract~ centrali[sz]~
-            pull_out streamlin~ separat~ relocat~ tidy clean~_?(up)?""",
-        1.8: "replac~ convert~ migrat~ rewrit~ merg~ inlin~ remov~ port~ flatten~ standardi[sz]~",
-        1.2: "us~ chang~ switch~ mak~ drop~ delet~ reus~ turn~ get_rid",
+            pull_out streamlin~ separat~ relocat~ tid(y|ied) clean~_?(up)? moderni[sz]~ hoist~
+            collaps~ annotat~ retyp~ phas~_out stop~_using reorder~ rearrang~ dry""",
+        1.8: """replac~ convert~ migrat~ rewrit~ merg~ inlin~ remov~ rm port~ flatten~ swap~
+            standardi[sz]~ leverag~ adopt~ combin~ fold~ generali[sz]~""",
+        1.2: """us~ chang~ switch~ mak~ drop~ delet~ reus~ turn~ get_rid prefer~ shar~ isolat~ lift~
+            re-?export~ trim~ prun~ undo""",
     },
     BranchType.PERF: {
         4.0: "optimi[sz]~ speed~_?up accelerat~ paralleli[sz]~ vectori[sz]~ memoi[sz]~ profile",
@@ -50,7 +53,7 @@ OPENINGS = {
     },
     BranchType.CHORE: {
         3.5: r"bump~ upgrad~ downgrad~ (un)?pin(ned)? releas~ v?\d+\.\d+",
-        2.0: r"fix~_(the_)?(ci|lint\w*|clippy|release)",
+        2.0: r"fix~_(\w+_){0,2}(ci|lint\w*|clippy|release|mypy|warnings) cherry-?pick~ re-?enabl~",
         1.7: "updat~ prepar~ regenerat~ reformat~ format~ sync~ set_?up configur~ rotat~ roll~",
         1.0: "remov~ delet~ disabl~ drop~ revert~ clean~_?(up)? run",
     },
@@ -80,8 +83,14 @@ CUES = {
             unexpected stale""",
     },
     BranchType.REFACTOR: {
-        3.0: """refactor~ without_changing no_(functional|behaviou?r(al)?)_changes? readab(le|ility)
-            maintainab(le|ility) tech(nical)?_debt""",
+        3.0: r"""refactor~ without_changing readab(le|ility) maintainab(le|ility) tech(nical)?_debt
+            type_?-?(hint|annotation|alias|stub)\w* typings? f-strings? code_(style|quality|smells?)
+            (base|abstract|parent)_class(es)? (shared|common|private|internal)_(helper|util|base)\w*
+            (duplicated?|repeated)_(code|logic) (unused|circular|lazy)_imports? call_?_sites?""",
+        # Words for the inside of a program, which its users never see.
+        1.5: r"""private mixins? dataclass(es)? constants? signatures? naming indirection
+            keyword-only namedtuples? typeddicts? comprehensions? utilities internals \S+_->_\S+
+            (return|argument|parameter)_types? early_returns? magic_(number|string)s?""",
         1.4: r"""dead_code duplicat(ed|ion) simplif\w+ clean_?up helpers? traits? abstractions?
             boilerplate (own|separate|smaller)_(module|file|function|class|crate|package)\w*""",
         0.7: """unused redundant legacy internal instead into class(es)? structs? interfaces? logic
@@ -102,7 +111,8 @@ CUES = {
         3.0: r"""deps dependenc(y|ies) dependabot renovate lock_?files? ci github_actions? lint~
             linters? clippy eslint prettier ruff mypy rustfmt pre-commit gitignore editorconfig
             codeowners toolchain msrv licen[cs]e copyright makefile package\.json cargo\.(toml|lock)
-            pyproject(\.toml)? requirements\.txt (issue|pr)_templates? base_image housekeeping""",
+            pyproject(\.toml)? requirements\.txt (issue|pr)_templates? base_image housekeeping
+            pyright flake8 pylint tox classifiers spell_?check\w* cod(e|ing)_style""",
         1.4: r"""bump~ releas~ versions? to_v?\d+(\.\d+)* latest warnings? dockerfile npm yarn
             scripts? unused tooling nightly gitattributes""",
     },
@@ -112,7 +122,8 @@ CUES = {
             (broken|dead)_links? grammar wording (code|inline|doc)_comments \w+\.(md|rst)""",
         3.0: "typos? spelling examples? instructions contributing changelog release_notes",
         1.5: """links? sections? comments? notes? descriptions? explanations? usage badges?
-            diagrams?""",
+            diagrams? manual""",
+        4.0: r"(notes?|comments?|info\w*|sections?)_(about|explaining|clarifying|describing)",
     },
     BranchType.TEST: {
         5.0: "tests? test_?(cases?|suites?) coverage flak(y|es?|iness) e2e doctests? testing",

@@ -6,23 +6,46 @@ from collections.abc import Mapping
 
 from classifiers.base.text import slugify
 from classifiers.judgments.branch.cues import CUES, OPENINGS, BranchType
+from classifiers.judgments.branch.template import from_template
 from classifiers.judgments.patterns import any_of, phrases, plain
 
 _MIN_NAME_WORDS, _MAX_NAME_WORDS = 3, 5
 _MAX_NAME_LENGTH = 48
 _MAX_READ = 400  # The purpose of a change is in its first sentences.
+_MAX_TEMPLATE = 10_000
+_MAX_CONFIDENCE = 0.95
+_BEHAVIOUR = (BranchType.FIX, BranchType.FEATURE)
+_ASIDE_SCOPES = ("ci", "deps", "docs", "readme", "test", "tests", "e2e", "typing")
 _SIDE_WEIGHT = 0.25
 _SPREAD = 1.3  # How far apart two scores must be for the odds between them to be e to 1.
 
 _PREFIXES = {
     **{kind.value: kind for kind in BranchType},
     **dict.fromkeys(("bug", "bugfix", "hotfix"), BranchType.FIX),
-    **dict.fromkeys(("build", "ci", "deps", "style"), BranchType.CHORE),
-    "feat": BranchType.FEATURE,
-    "doc": BranchType.DOCS,
-    "tests": BranchType.TEST,
+    **dict.fromkeys(("build", "bld", "ci", "deps", "deps-dev", "release"), BranchType.CHORE),
+    **dict.fromkeys(("style", "sty", "lint", "maint", "mnt"), BranchType.CHORE),
+    **dict.fromkeys(("ref", "cleanup", "cln", "typing", "typ"), BranchType.REFACTOR),
+    **dict.fromkeys(("feat", "enh"), BranchType.FEATURE),
+    **dict.fromkeys(("tests", "tst", "e2e"), BranchType.TEST),
+    **dict.fromkeys(("doc", "readme"), BranchType.DOCS),
 }
-_PREFIX = any_of(rf"\[?({'|'.join(_PREFIXES)})(?:\([^()]{{0,60}}\))?!?[:\]] *")
+_PREFIX = any_of(
+    rf"(?:[^\w`]{{1,4}}|:\w{{1,30}}: ?)?({'|'.join(_PREFIXES)})(?: ?\(([^()]{{0,60}})\))?!?[:\]] *"
+)
+# The part of a project that a commit names before its verb, as in "parser: simplify the loop".
+_AREA = re.compile(r"^(?![\w.]*(?:Error|Exception))[\w./-]{1,40}: +")
+_SAME_BEHAVIOUR = phrases(
+    r"(?:no|without(?: any)?) (?:functional|behaviou?r(?:al)?) changes?|pure(?:ly a)? refactor\w*",
+    r"(?:no changes? (?:in|to)|without changing|keep(?:ing)? the same) (?:\w+ )?behaviou?r",
+    r"behaviou?r (?:\w+ ){0,2}(?:unchanged|identical|(?:stays?|remains?) the same)",
+)
+# A statement of what the program does is a report of a fault: "size(0) returns None".
+_SYMPTOM = any_of(
+    r"(?:(?!(?:that|which|should|to) )\S{1,60} ){1,6}(?:returns|gives|prints|shows|raises|throws"
+    r"|yields|produces|outputs|drops|ignores|loses|skips|reports|says|is (?:not|missing|off))\b"
+)
+_CALL = re.compile(r"\w+(?:\(|\.[a-z]\w*\()")  # In "split(x) fails", the first word is no verb.
+_SYMPTOM_WEIGHT, _SAME_BEHAVIOUR_WEIGHT = 2.0, 3.0
 _COURTESY = any_of(
     r"(?:(?:please|hi|hey|kindly|just|let's|(?:can|could|would|will) (?:you|we)|help me"
     r"|go ahead and"
@@ -66,23 +89,36 @@ _CUES = {kind: _compile(table) for kind, table in CUES.items()}
 def type_by_rules(text: str) -> tuple[BranchType, float]:
     """Return the likeliest type and the confidence in it. A prefix such as `fix:` settles it."""
     if prefix := _PREFIX.match(plain(text[:_MAX_READ]).strip()):
-        return _PREFIXES[prefix[1].lower()], 0.99
+        kind = _PREFIXES[prefix[1].lower()]
+        scope = _PREFIXES.get((prefix[2] or "").lower())
+        # `fix(docs):` and `feat(ci):` leave the product as it is.
+        aside = kind in _BEHAVIOUR and (prefix[2] or "").lower() in _ASIDE_SCOPES
+        return scope if scope and aside else kind, 0.99
+    if template := from_template(text[:_MAX_TEMPLATE]):
+        return template[0], _MAX_CONFIDENCE
     # Code in a name says little, but `TestLogin` and `test_login` are tests.
     words = re.sub(r"\b(?:Test(?=[A-Z])|test_)\w+", "test", _request(text))
     words = _NAMES.sub("it", words)
     side = _SIDE.search(words)
     main, rest = (words[: side.start()], words[side.start() :]) if side else (words, "")
+    verb_on = _AREA.sub("", main)
+    openings = {kind: max(_opening(kind, main), _opening(kind, verb_on)) for kind in BranchType}
     scores = {
-        kind: _opening(kind, main) + _cues(kind, main) + _SIDE_WEIGHT * _cues(kind, rest)
+        kind: openings[kind] + _cues(kind, main) + _SIDE_WEIGHT * _cues(kind, rest)
         for kind in BranchType
     }
+    if not any(openings.values()) and _SYMPTOM.match(main):
+        scores[BranchType.FIX] += _SYMPTOM_WEIGHT
+    if _SAME_BEHAVIOUR.search(words):
+        scores[BranchType.REFACTOR] += _SAME_BEHAVIOUR_WEIGHT
     best = max(scores, key=scores.__getitem__)
     odds = sum(math.exp((score - scores[best]) / _SPREAD) for score in scores.values())
-    return best, round(min(1 / odds, 0.95), 2)
+    return best, round(min(1 / odds, _MAX_CONFIDENCE), 2)
 
 
 def name_words(kind: BranchType, text: str) -> str:
     """Return the few words, joined by hyphens, that say what is changed. There may be none."""
+    _, text = from_template(text[:_MAX_TEMPLATE]) or (kind, text)
     first_sentence = re.split(r"[.;!?] |\n", _request(text))[0]
     words = slugify(first_sentence, limit=_MAX_READ, separator=" ").split()
     if len(words) > 1 and _PREFIXES.get(words[0]) is kind:
@@ -107,6 +143,8 @@ def _request(text: str) -> str:
 
 
 def _opening(kind: BranchType, text: str) -> float:
+    if _CALL.match(text):
+        return 0.0
     return max((weight for cue, weight in _OPENINGS[kind] if cue.match(text)), default=0.0)
 
 

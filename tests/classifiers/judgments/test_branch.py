@@ -43,6 +43,61 @@ def test_the_purpose_decides_and_not_one_word(request_text, kind):
     assert classify_branch_type(request_text).type == kind
 
 
+@pytest.mark.parametrize(
+    ("request_text", "kind"),
+    [
+        ("Add type hints to the parser", "refactor"),
+        ("Introduce a base class for the exporters", "refactor"),
+        ("Add a shared helper for the retries", "refactor"),
+        ("Put the settings behind one object. No behaviour change.", "refactor"),
+        ("parser: simplify the loop", "refactor"),
+        ("♻️ refactor(api): one client", "refactor"),
+        ("CLN: one client", "refactor"),
+        ("Stop using pkg_resources", "refactor"),
+        ("fix(ci): cache the wheels", "chore"),
+        ("Fix the new lints", "chore"),
+        ("Add a comment explaining the lock", "docs"),
+        ("fix(parser): keep the last row", "fix"),
+        ("split('a,b') gives one item", "fix"),
+        ("The export drops the last row", "fix"),
+        ("Add a tax function that returns the gross price", "feature"),
+        ("Add private rooms", "feature"),
+    ],
+)
+def test_a_change_of_behaviour_is_told_from_one_that_no_test_could_see(request_text, kind):
+    assert classify_branch_type(request_text).type == kind
+
+
+BUG_REPORT = """\
+<!-- Please search the open issues first. -->
+### What did you do?
+I exported a list.
+
+### What did you expect to see?
+All the rows.
+
+### What did you see instead?
+The last row is missing.
+"""
+
+
+@pytest.mark.parametrize(
+    ("request_text", "branch"),
+    [
+        (BUG_REPORT, "fix/last-row-missing"),
+        (BUG_REPORT.replace("\n", "\r\n"), "fix/last-row-missing"),
+        (BUG_REPORT.replace("### ", ""), "fix/last-row-missing"),
+        (f"Export is short\n\n{BUG_REPORT}", "fix/export-short"),
+        (f"# Export is short\n\n{BUG_REPORT}", "fix/export-short"),
+        ("**Describe the bug**\nLogin loops.\n\n**To Reproduce**\nLog in.", "fix/login-loops"),
+        ("**Describe the solution you'd like**\nA dark theme.", "feature/dark-theme"),
+        ("size(999999) returns '1000.0 kB'", "fix/size-999999-returns-1000-0"),
+    ],
+)
+def test_a_report_is_named_for_its_subject_and_not_for_its_template(request_text, branch):
+    assert classify_branch_type(request_text).branch == branch
+
+
 def test_a_conventional_prefix_is_sure_and_a_text_with_no_cue_is_not():
     prefixed, vague = classify_branch_type("docs: fix the crash"), classify_branch_type("the thing")
 
