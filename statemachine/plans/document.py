@@ -19,7 +19,7 @@ LINE_LIMIT = 1000  # Patterns see no more of a line, which keeps reading linear.
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _YAML_FIELD = re.compile(r"[\w-]+:(?:\s|$)")
-_IN_LIST = re.compile(r"\s|[-*+•\[]\s|\d+[.)] ")
+_IN_LIST = re.compile(r"\s|-?\[|[-*+•]\s|\d+[.)] ")
 _LEAD_IN = re.compile(r"(?:\*\*[\w -]+:?\*\*:?|[\w -]+:)\s*")
 _ITEM_NUMBER = re.compile(r"\**(\d+)(?:\.0?\s|(\.[1-9]))")
 

@@ -1,11 +1,13 @@
 """Hiding a plan's examples and comments before it is parsed.
 
 CommonMark has no fence inside another of the same length, and lets an open fence or comment run
-to the end. Plans hold both, and a parser would then hide real work. So fences nest here, and one
-that is never closed hides nothing: an example taken for work gets noticed, and lost work does not.
+to the end. Plans hold both, and a parser would then hide real work. So fences nest here. If one
+is left open there is no telling which, so none may hide a heading: an example taken for work gets
+noticed, and lost work does not.
 """
 
 import re
+from itertools import accumulate
 
 _FENCE = re.compile(r"\s*(?:(?:[-*+]|\d{1,3}[.)]) +)?(`{3,}+(?=[^`]*$)|~{3,}+(?=[^~]*$))(.*)")
 _WRAPPER = re.compile(r"`{3,}(?:markdown|md)\s*", re.IGNORECASE)
@@ -30,11 +32,18 @@ def without_examples(lines: list[str]) -> list[str]:
             elif not is_labelled and marker.startswith(fences[-1][0]):
                 ends[fences.pop()[1]] = index
         shown.append(line)
-    hidden_to = -1
-    for index in range(len(shown)):
-        hidden_to = max(hidden_to, ends.get(index, -1))
-        if index <= hidden_to:
-            shown[index] = ""
+    return _without_fenced(shown, ends, is_balanced=not fences)
+
+
+def _without_fenced(lines: list[str], ends: dict[int, int], *, is_balanced: bool) -> list[str]:
+    """Empty the lines from each key of `ends` to its value."""
+    headings_so_far = list(accumulate(int(line.startswith("##")) for line in lines))
+    shown, hidden_to = [], -1
+    for index, line in enumerate(lines):
+        end = ends.get(index, -1)
+        if is_balanced or headings_so_far[end] == headings_so_far[index]:
+            hidden_to = max(hidden_to, end)
+        shown.append(line if index > hidden_to else "")
     return shown
 
 

@@ -16,7 +16,7 @@ Statement = tuple[str, tuple[int, Mark]]
 def section_part(document: Document, section: Section, lines: range, boxes: list[Box]) -> Part:
     """Read a section whose progress `boxes` record. A stated status counts for more than they."""
     stated, marks = _stated(document, section, lines, has_boxes=bool(boxes))
-    skipped = stated or _inherited(section, has_boxes=bool(boxes)) or boxes_status(boxes)
+    skipped = stated or _inherited(document, section, has_boxes=bool(boxes)) or boxes_status(boxes)
     label = section.label
     return Part(
         key=label.number if label else "",
@@ -88,11 +88,16 @@ def _statements(document: Document, section: Section) -> Iterator[Statement]:
             yield stated, (line, partial(edits.value, column=column))
 
 
-def _inherited(section: Section, *, has_boxes: bool) -> str | None:
+def _inherited(document: Document, section: Section, *, has_boxes: bool) -> str | None:
     """Return what the headings around say, such as "Future work" or "Completed"."""
     if section.is_put_off:
         return status.DEFERRED
-    # A phase under another phase's heading is a unit of its own, and owes it nothing.
-    around = [s for s in section.lineage() if not (s.label and s.label.word == "phase")]
+    # A phase, or a section with boxes of its own, may be a unit, whose mark speaks only for it.
+    around = [
+        each
+        for each in section.lineage()
+        if not (each.label and each.label.word == "phase")
+        and not document.boxes_in(range(each.lines.start, document.own_lines(each).stop))
+    ]
     is_done = section.topic is Topic.DONE or any(s.status == status.COMPLETE for s in around)
     return status.COMPLETE if is_done and not has_boxes else None

@@ -112,6 +112,7 @@ def test_every_spelling_of_dependencies_is_read(keys, line, order):
         "## Phase 1: A\n````\n```\n## Phase 9: Example\n````\n## Phase 2: B\n",
         "## Phase 1: A\n```\na fence that is never closed\n## Phase 2: B\n",
         "## Phase 1: A\n```py\nunclosed\n## Phase 2: B\n```sh\n# Phase 3: no\n```\n",
+        "## Phase 1: A\n```py\nunclosed\n## Phase 2: B\n```\nmake\n```\n",
         "## Phase 1: A\n- ```sh\n  make\n  ```\n## Phase 2: B\n",
         "## Phase 1: A\n<!--\n## Phase 7: Dropped\n-->\n## Phase 2: B\n",
         "## Phase 1: A\n<!-- never closed\n## Phase 2: B\n",
