@@ -101,5 +101,5 @@ def _strays(document: Document, series: Series) -> list[Part]:
             inside.add(section)
             boxes = document.boxes_in(section.lines)
             parts.append(section_part(document, section, section.lines, boxes))
-            parts[-1].key = ""
+            parts[-1].key = f"{label.word}-{label.number or 'final'}"
     return parts
