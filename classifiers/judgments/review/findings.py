@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from classifiers.base.text import one_line
+from classifiers.judgments.patterns import any_of
 from classifiers.judgments.review.outline import Block, Kind
 from classifiers.judgments.review.ranks import (
     NOTHING,
@@ -18,6 +19,9 @@ from classifiers.judgments.review.record import ISSUE_WIDTH
 from classifiers.judgments.review.wording import ROUND, VERDICT_LABEL
 
 _HARMLESS = (Rank.SETTLED, Rank.MINOR, Rank.MEDIUM)
+_ALL_CLEAR = any_of(
+    r"\W{0,6}(?:nothing|none(?! of| is))\b|[^.]{0,80}\bno (?:\w+ ){0,2}(?:issues|findings|blockers)"
+)
 # Sections whose entries are optional unless they say otherwise.
 _MIXED = re.compile(r"^(?:notes?|recommendations|observations|verification)$")
 
@@ -86,7 +90,7 @@ def findings(root: Block, current: set[Block]) -> Findings:
 def entries(section: Block) -> list[Block]:
     """Return a section's items, rows and subsections, or else its paragraphs."""
     blocks = [block for block in section.children if not _is_conclusion(block)]
-    if not blocks or (blocks[0].kind is not Kind.ITEM and NOTHING.match(blocks[0].text)):
+    if not blocks or _says_empty(blocks[0]):
         return []
     listed = [block for block in blocks if block.kind is not Kind.TEXT] or blocks
     if len(listed) == 1 and listed[0].text.endswith(":") and listed[0].level:
@@ -101,6 +105,12 @@ def describe(block: Block) -> str:
     title = re.sub(r"^(?:\d{1,3}[.)]|\[ \]) ", "", block.text)
     stop = "." if details and not title.endswith((".", ":", "?", "!")) else ""
     return " ".join([title + stop, *details])
+
+
+def _says_empty(opening: Block) -> bool:
+    """Tell whether a section opens with words such as "None found"."""
+    worded = opening.kind is Kind.TEXT and _ALL_CLEAR.match(opening.text)
+    return bool(worded or (opening.kind is not Kind.ITEM and NOTHING.match(opening.text)))
 
 
 def _is_ranked(block: Block) -> bool:

@@ -19,19 +19,19 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 # Titles that are no headings rank below those that are: a bold line, then a line ending in ":".
-_BOLD, _LEAD_IN = 7, 8
+_BOLD, LEAD_IN = 7, 8
 _WRAP_WIDTH = 60  # A shorter line was ended on purpose, and not by wrapping.
 
 _FIELD = re.compile(
     r"(?:(?:verdict|stage|part) \w ?[—–:-] (?=spec|code|task|quality))?"
-    r"(?P<label>[^:|?=]{1,60}?) ?(?:[:|?=]| [—–-] |(?= [✅❌])) ?:? ?(?P<value>.*)",
+    r"(?P<label>[^:|?=]{1,60}?) ?(?:[:|?=]| [—–-] |(?= [✅❌])|(?<=verdict) (?=[^\w(&/]))"
+    r" ?:? ?(?P<value>.*)",
     re.IGNORECASE,
 )
 _DECORATION = re.compile(r"^(?:[^\w+]|\d{1,2}[.)] )*|\([^()]{0,60}\)|[^\w)]{1,9}$")
 _STRUCK = re.compile(r"~~[^~]{1,500}~~")
 _OPENS_LINE = re.compile(r"[^\w`\"(]|[\w -]{1,30}(?: \([\w -]{1,20}\))?:(?: |$)")
 _SHOWS_OWN_WORDS = any_of(r"\W{0,4}(?:\w+ )?(?:verdict|decision|blockers|blocking issues)\W{0,4}$")
-_ALERT = re.compile(r"\[![A-Z]+\]")
 
 
 class Kind(Enum):
@@ -80,9 +80,9 @@ class Block:
         return found["value"] if found else ""
 
     @property
-    def is_opening(self) -> bool:
-        """Whether this is the only block of the review, and so holds all the others."""
-        return bool(self.parent and not self.parent.parent and self.parent.children == [self])
+    def is_main_title(self) -> bool:
+        holds_all = self.parent and not self.parent.parent and self.parent.children == [self]
+        return self.level == 1 or bool(self.level and holds_all)
 
 
 def outline(review: str) -> Block:
@@ -105,11 +105,10 @@ class _Builder:
             if hidden_below is not None:
                 hidden_below = None if token.level == hidden_below else hidden_below
             elif token.type == "blockquote_open":
-                opening = stream[place + 2].content if place + 2 < len(stream) else ""
-                under_heading = place and stream[place - 1].type == "heading_close"
-                if not (
-                    under_heading or _SHOWS_OWN_WORDS.match(self.last) or _ALERT.match(opening)
-                ):
+                # Straight under a heading, or as an alert, a quotation is only emphasis.
+                is_alert = any(t.content.startswith("[!") for t in stream[place : place + 3])
+                under_heading = stream[place - 1].type == "heading_close" and place > 0
+                if not (under_heading or is_alert or _SHOWS_OWN_WORDS.match(self.last)):
                     hidden_below = token.level
                     self._end_lead_in()
             elif token.type in ("fence", "code_block") and not fenced:
@@ -174,7 +173,7 @@ class _Builder:
         if holder.kind is Kind.ITEM and not (holder.text or holder.children):
             holder.text = self.last = text or "(withdrawn)"
         elif text.endswith(":") or (bold and not text.endswith(".")):
-            self._add_title(text, _BOLD if bold else _LEAD_IN)
+            self._add_title(text, _BOLD if bold else LEAD_IN)
         elif text:
             self.last = holder.add(Kind.TEXT, text).text
 
@@ -186,7 +185,7 @@ class _Builder:
 
     def _end_lead_in(self) -> None:
         """A lead-in holds only the one paragraph, list or table that follows it."""
-        self._close_titles(_LEAD_IN)
+        self._close_titles(LEAD_IN)
 
     def _close_titles(self, level: int) -> None:
         while self.holder.level >= level and self.holder.parent:

@@ -64,7 +64,8 @@ _SETTLED = any_of(
     rf"(?:^|[\[(|:—–✅.;,] ?| - )(?:now |already |all |both |verified |fully )?{_DONE}"
     r"(?:$| ?[.,;:|()\]—–✅]| (?:in|by|with|and|-) )",
     r"\b(?:is|are|was|were|been) (?:now |all |both |fully )?(?:fixed|resolved|addressed)"
-    r"(?:$|[.,;:]| in | by )|^(?:\[x\]|✅)|false positive|no longer (?:applies|an issue)",
+    r"(?:$|[.,;:]| in | by )|^(?:\[x\]|✅)",
+    r"fix applied|false positive|no longer (?:applies|an issue)",
     r"\| (?:✅|(?:pass|mitigated|implemented|met)\b)",
 )
 _RECALLS = phrases(EARLIER.pattern, _DONE, r"verification of|status of|round \d")
@@ -78,7 +79,7 @@ NOTHING = any_of(
     r"[^\w`]{0,6}(?:none|nothing|n/a|0)(?: ?[^\w\s-]| - | (?:found|identified|remain\w*|left|open"
     r"|that|at|as|this|from|in this|to|new|blocking|noted|observed|outstanding|detected|for|i)\b)",
     r"\W{0,6}(?:there (?:are|were) |i (?:found|see) )?(?:no|zero|0) (?:(?!for |of |on )[\w/-]+,? )"
-    r"{0,4}(?:issues?|problems?|findings?|concerns?|bugs?|blockers?|defects?|items|gaps"
+    r"{0,4}(?:issues?|problems?|findings?|concerns?|bugs?|blockers?|defects?|items|gaps|actions?"
     r"|vulnerabilit\w+|suggestions|critical|blocking)\b",
     r"\W{0,6}(?:no (?:\w+ )?changes (?:are )?(?:required|needed|requested)|there aren't any)",
     r"\W{0,6}i (?:.{0,160} found (?:none|nothing)|did ?n[o']t find any)",
@@ -131,8 +132,9 @@ def rank_of_finding(block: Block, section: Rank | None) -> Rank | None:
         return Rank.SETTLED
     # The section outranks the tag, unless it is vague or the tag says that the finding blocks.
     stands_out = tag is Rank.BLOCKING and (section is not Rank.SETTLED or block.kind is Kind.TEXT)
+    elsewhere = block.parent and re.search("out of scope|pre-?existing", block.parent.label)
     vague = section in (None, Rank.UNRANKED, Rank.SERIOUS)
-    return tag if tag and (stands_out or vague) else section
+    return tag if tag and ((stands_out and not elsewhere) or vague) else section
 
 
 def is_settled(text: str) -> bool:

@@ -31,7 +31,7 @@ STATED, IMPLIED, UNSURE = 0.95, 0.65, 0.3
 
 _MIN_WORDS = 5  # Of a line that says more than a verdict or a title does.
 _OUTRIGHT = re.compile(r"(?:approved?|lgtm)\W{0,3}$", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"<[^<>]{1,200}>|todo|tbd", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"<\w+ [^<>=]{1,200}>|todo|tbd", re.IGNORECASE)
 
 
 class _Decision(NamedTuple):
@@ -69,7 +69,7 @@ def _decide(said: list[Statement], found: Findings, blocks: list[Block]) -> _Dec
     final = next((place for place, each in enumerate(said) if each.scope is Scope.FINAL), 0)
     said = [each for each in said[:final] if each.scope is Scope.REMARK] + said[final:]
     scope = deciding_scope(said)
-    deciding = [s for s in said if s.scope >= scope and (s.stance.firm or scope is Scope.REMARK)]
+    deciding = [each for each in said if each.scope >= scope and _has_a_say(each, scope)]
     approvals = [each for each in deciding if each.stance.approves]
     others = [each.stance for each in deciding if not each.stance.approves]
     confidence = STATED if scope is Scope.WHOLE else IMPLIED
@@ -85,6 +85,12 @@ def _decide(said: list[Statement], found: Findings, blocks: list[Block]) -> _Dec
     return _NO_VERDICT
 
 
+def _has_a_say(statement: Statement, scope: Scope) -> bool:
+    """Beside firm verdicts on parts, a line that fails another counts however it is worded."""
+    fails = not statement.stance.approves and statement.block.kind is Kind.TEXT
+    return statement.stance.firm or scope is Scope.REMARK or (fails and scope is Scope.PART)
+
+
 def _is_sign_off(
     approvals: list[Statement], said: list[Statement], found: Findings, blocks: list[Block]
 ) -> bool:
@@ -94,9 +100,7 @@ def _is_sign_off(
     # A verdict that is announced and cannot be read may well be a refusal.
     answered = {block for each in said for block in (each.block, *each.block.ancestors())}
     unread = [block for block in blocks if block not in answered and block.kind is not Kind.CELL]
-    if any(
-        asks_for_verdict(b.label) and b.kind is not Kind.ITEM and is_outermost(b) for b in unread
-    ):
+    if any(asks_for_verdict(b) and b.kind is not Kind.ITEM and is_outermost(b) for b in unread):
         return False
     if "spec" in last.text.lower() and any("quality" in b.label for b in set(unread) & set(rest)):
         return False
@@ -111,9 +115,13 @@ def _is_sign_off(
 
 def _contradiction(said: list[Statement], found: Findings, blocks: list[Block]) -> _Decision | None:
     """Return what an approval comes to if the rest of the review speaks against it."""
-    objections = [each for each in said if each.stance.firm and not each.stance.approves]
+    firm = (each for each in said if each.stance.firm and each.block.kind is not Kind.ROW)
+    objections = [each for each in firm if not each.stance.approves]
     on_terms = found.of(Rank.BLOCKING) and any(b.label.startswith("condition") for b in blocks)
-    if on_terms or any(each.stance.conditional for each in objections):
+    # An objection in the approval's own paragraph is its condition.
+    approving = {each.block for each in said if each.stance.approves}
+    refusals = (each for each in objections if each.stance.verdict is Verdict.CHANGES_REQUESTED)
+    if on_terms or any(each.stance.conditional or each.block in approving for each in refusals):
         return _Decision(Verdict.CHANGES_REQUESTED, IMPLIED)
     if found.of(Rank.BLOCKING):
         return _BLOCKED

@@ -39,7 +39,9 @@ def stance_of_value(text: str, *, asked: bool) -> Stance | None:
             return _qualified(Stance(verdict, firm=asked or not found["weak"]), words)
     if said := stance_of_sentence(words):
         return said._replace(firm=said.firm or (asked and not said.approves))
-    refuses = "❌" in words or (asked and re.match(r"(?:no|false|not yet)(?:$| ?[^\w\s-])", bare))
+    refuses = "❌" in words or (
+        asked and re.match(r"(?:no|false|not yet|not quite|almost)(?:$| ?[^\w\s-])", bare)
+    )
     if refuses or _affirms(wording.CHANGES, words):
         return Stance(Verdict.CHANGES_REQUESTED, firm=asked)
     if asked and re.search(r"^(?:yes|true)\b|^$|(?:[,;:—–|]|quality) approved?(?:$| with)", bare):

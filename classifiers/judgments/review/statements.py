@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from classifiers.judgments.review import wording
-from classifiers.judgments.review.outline import Block, Kind
+from classifiers.judgments.review.outline import LEAD_IN, Block, Kind
 from classifiers.judgments.review.ranks import Rank, rank_of_title
 from classifiers.judgments.review.stance import Stance, stance_of_sentence, stance_of_value
 
@@ -41,7 +41,7 @@ def latest_round(root: Block) -> tuple[list[Block], list[Statement]]:
         recalled = wording.EARLIER.match(title.label) or rounds.get(title, latest) < latest
         earlier = recalled and re.search(r"(?:review|round|verdict|\d)$", title.label)
         is_over = earlier and not any(rounds.get(each) == latest for each in title.walk())
-        if is_over or wording.QUOTING.search(title.text):
+        if is_over or (title.level == LEAD_IN and wording.QUOTING.search(title.text)):
             past.update(title.walk())
         elif title.level > 1 and rounds.get(title, latest) < latest:
             past.add(title)  # Under "Round 1 findings", some may be marked as still open.
@@ -63,21 +63,20 @@ def deciding_scope(said: list[Statement]) -> Scope:
     return min(Scope.WHOLE, max(firm, default=Scope.REMARK))
 
 
-def asks_for_verdict(label: str) -> bool:
-    found = wording.VERDICT_LABEL.match(label)
+def asks_for_verdict(block: Block) -> bool:
+    found = wording.VERDICT_LABEL.match(_label(block))
     return bool(found and found["asks"])
 
 
 def is_outermost(block: Block) -> bool:
     """Tell whether nothing holds `block` but the review's title, or titles such as "Conclusion"."""
-    return all(
-        (each.kind is Kind.TITLE and each.is_opening)
-        or each.level == 1
+    return block.level in (1, 2) or all(
+        each.is_main_title
         or wording.VERDICT_LABEL.match(each.label)
         or wording.LATER_ROUND.match(each.label)
         or _WHOLE_REVIEW.search(each.label)
         for each in block.ancestors()
-    ) or block.level in (1, 2)
+    )
 
 
 def _statements(blocks: list[Block]) -> Iterator[Statement]:
@@ -98,9 +97,12 @@ def _statements(blocks: list[Block]) -> Iterator[Statement]:
 def _labelled(block: Block, *, closing: bool) -> Statement | None:
     """Read "Label: value", the line under a label, or a verdict that stands alone."""
     holder, label, value = _field(block)
-    asked = asks_for_verdict(label)
-    in_verdict = asks_for_verdict((block.parent or block).label)
-    if not (label or in_verdict or _is_bare(block)):
+    named = wording.VERDICT_LABEL.match(label)
+    asked, outermost = bool(named and named["asks"]), is_outermost(holder)
+    in_verdict = asks_for_verdict(block.parent or block)
+    # "Reject empty keys" is a verdict only where one is due.
+    is_due = asked or (label and outermost and label not in ("summary", "review", "action"))
+    if not (label or in_verdict or _is_bare(block)) or (not is_due and wording.ORDER.match(value)):
         return None
     stance = stance_of_value(value, asked=asked)
     if stance is None or not (label or in_verdict or stance.firm):
@@ -110,16 +112,17 @@ def _labelled(block: Block, *, closing: bool) -> Statement | None:
         firm = False  # "Needs work" may be the verdict, or the title of a list of weak points.
     elif wording.FINAL_LABEL.match(label) and firm:
         scope = Scope.FINAL
-    elif label and not wording.VERDICT_LABEL.match(label):
+    elif label and not named:
         firm = firm or not (stance.approves or block.kind is Kind.ROW)  # A gate that fails.
-    elif is_outermost(holder):
+    elif outermost:
         scope = Scope.WHOLE if firm else Scope.PART
     elif not firm and (stance.approves or not closing):
         return None
-    elif not (closing and asked):
+    elif not (closing and (asked or not label)):
         # Inside a section, "Verdict: pass" or an item's own verdict may be about one point alone.
         in_item = any(each.kind is Kind.ITEM for each in (block, *block.ancestors()))
-        firm = (stance_of_value(value, asked=False) or stance).firm and not in_item
+        outright = re.search("approv|lgtm|ready|change", value[:40], re.IGNORECASE)
+        firm = bool(outright) and not in_item
     return Statement(stance._replace(firm=firm), scope, block, block.text)
 
 
@@ -127,18 +130,22 @@ def _field(block: Block) -> tuple[Block, str, str]:
     """Return the block that labels `block`, the label, and the value. The label may be empty."""
     parent = block.parent or block
     if block.level == 1 and (ending := re.search(r" [—–-] ([A-Z _✅❌]{4,30})$", block.text)):
-        return block, block.label if _is_label(block.label) else "status", ending[1]
-    if block.value and _is_label(block.label):
+        return block, _label(block) or "status", ending[1]  # As in "Task 7 — APPROVED".
+    if block.value and _label(block):
         return block, block.label, block.value
-    if block.value and asks_for_verdict(parent.label) and not _is_bare(block):
+    if block.value and asks_for_verdict(parent) and not _is_bare(block):
         return block, "quality", block.value  # Whatever is graded under "Verdict" is a gate.
-    if parent.children[0] is block and block.kind is not Kind.ROW and _is_label(parent.label):
+    if parent.children[0] is block and block.kind is not Kind.ROW and _label(parent):
         return parent, parent.label, block.text
     return block, "", block.text
 
 
-def _is_label(label: str) -> bool:
-    return bool(wording.VERDICT_LABEL.match(label) or wording.GATE_LABEL.match(label))
+def _label(block: Block) -> str:
+    """Return the label of `block` if it is that of a verdict or of a gate."""
+    named = wording.VERDICT_LABEL.match(block.label)
+    if named and named["question"] and not wording.ANSWERED.search(block.text[:40]):
+        return ""
+    return block.label if named or wording.GATE_LABEL.match(block.label) else ""
 
 
 def _is_bare(block: Block) -> bool:
@@ -146,5 +153,4 @@ def _is_bare(block: Block) -> bool:
     opening = re.split(r"[.!(—–]| - ", block.text[:200], maxsplit=1)[0]
     ticked = block.text.lower().startswith("[x]")
     short = len(opening.split()) <= _MAX_BARE_WORDS and not re.search(r"[:?|] ?\S|^`", opening)
-    placed = ticked or block.kind in (Kind.TITLE, Kind.TEXT)
-    return short and placed and not wording.ORDER.match(opening)
+    return short and (ticked or block.kind in (Kind.TITLE, Kind.TEXT))

@@ -7,7 +7,7 @@ from classifiers.judgments.patterns import any_of, either, phrases
 _QUOTED = re.compile(r"`[^`]{0,300}`|\"[^\"]{0,300}\"|(?<!\w)'[^']{1,120}'(?!\w)")
 _SYMBOL = re.compile(r"(?<!\w):[a-z_]{2,30}:|[^\w\s!-~—–✅❌]|[_*]")
 _JOINER = re.compile(r"-(?=request|change|discuss|work\b|with|fix|to-)|(?<=\bnot)-|(?<=with)-")
-_MARKS = str.maketrans("✔✓☑👍✗✘✖👎·", "✅✅✅✅❌❌❌❌;")
+_MARKS = str.maketrans("✔✓☑👍✗✘✖👎·→", "✅✅✅✅❌❌❌❌;—")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!^\d\.)(?<!^\w\d\.) ")
 
 
@@ -27,7 +27,10 @@ _WORK = either(
     r"|work|implementation|fix(?:es)?|task|story|feature|phase|commit|refactor(?:ing)?)",
     r"(?:task|story|phase|pr) #?[\d.]{1,6}|implementation|code",
 )
-_MERGE = r"(?:merg(?:e|ed|ing)|approv\w+|accept\w+|shipping|landing|(?<!it )go(?:es)? in|land\b)"
+_MERGE = (
+    r"(?:merg(?:e[sd]?|ing)\b(?! the (?!pr|branch|change))|approv|accept|shipping|landing"
+    r"|(?<!it )(?:go(?:es)? in|lands?)\b)"
+)
 _NOT = r"(?:not|cannot|can't|won't|don't|wouldn't|shouldn't|mustn't|isn't|aren't|unable to)"
 _FIXED = r"(?:fixed|addressed|resolved|corrected|reverted|reworked)"
 _READY = (
@@ -45,21 +48,26 @@ _CHANGES = either(
 )
 
 # Labels: of the whole change, and of a gate that has to pass for the whole to pass.
+_FINAL = "final|overall|revised|updated|consolidated|combined|current"
 VERDICT_LABEL = any_of(
-    r"(?:(?:final|overall|revised|updated|my|the|code|pr|qa|merge|(?:re-?)?review(?:er)?(?:'s)?"
+    rf"(?:(?:{_FINAL}|my|the|code|pr|qa|merge|(?:re-?)?review(?:er)?(?:'s)?"
     r"|approval|gate|task|executive|recommended|\w+ (?:and|&|/)) ){0,3}"
-    r"(?:(?P<asks>verdicts?|decision|veredic?to|verdikt|mergeable|approved?|"
-    rf"(?:is (?:it|this) )?{_READY})|recommendation|outcome|conclusion|disposition|assessment"
+    r"(?:(?P<asks>(?:verdicts?|decision)(?: (?:for|on|and|&|/) .{1,30})?"
+    rf"|(?P<question>mergeable|approved?|(?:is (?:it|this) )?{_READY}))"
+    r"|recommendation|outcome|conclusion|disposition|assessment"
     r"|results?|status|state|event|overall|correctness|call|gate|sign-?off|approval|judge?ment"
     r"|bottom line|tl;dr|summary|review|readiness|action|go ?/ ?no[ -]go)$"
 )
-FINAL_LABEL = any_of(r"(?:final|overall|revised|updated) (?:\w+ )?(?:verdict|decision)")
+FINAL_LABEL = any_of(rf"(?:{_FINAL}) (?:\w+ )?(?:verdict|decision)")
 GATE_LABEL = any_of(
     r"(?:(?:task|code|overall|stage|part|verdict|\d|[a-c])\W{1,3}){0,3}(?:spec(?:ification)?"
     r"|quality)(?:[ -](?:compliance|compliant|review|verdict|assessment|status|gate)){0,2}$",
     r"(?!previous|prior|last|earlier|original|first|initial|plan|design|round|finding)"
     r".{1,30} (?:review|verdict)$|reviewer \w+$|[^ -~]{2,6}$",
 )
+
+# "Approved" and "Ready to merge" are labels only before an answer, and otherwise verdicts.
+ANSWERED = any_of(r"\?|[:=|]\W{0,4}(?:yes|no|true|false|with|not|almost)\b(?! block| issue)|❌")
 
 # Rounds, and lines that lead in to someone else's words or to an illustration.
 ROUND = any_of(r"\b(?:round|iteration|cycle|re-?review) #?(\d{1,2})\b(?![-/.]\d)")
@@ -132,13 +140,15 @@ PRAISE = any_of(
     r"(?:$| in (?:this|the) )",
     r"(?:not|n't|nothing|none of \w+) blocks? (?:acceptance|approval|(?:the )?merg)",
     r"^actionable comments posted: 0|generated no (?:new )?comments",
+    r"^no changes (?:are )?(?:requested|required|needed)$",
 )
 CONDITION = phrases(
     r"(?<!at )(?<!than )once(?! again| more)|provided|assuming|pending|subject to|contingent",
     r"as (?:long|soon) as|conditional(?:ly)?|(?<!race )(?<!no )conditions?|except|modulo",
     r"after (?!the rebase|re-?review|review|read|check|verif|runn|test|round|fix round)\w+",
     r"if(?! you (?:like|want|wish|prefer)| desired)|when .{1,60} (?:is|are) \w+ed",
-    r"with (?!no )(?:[\w-]+ ){0,3}(?:fix(?:es)?|changes?|revisions?|corrections?|modifications?"
+    r"with (?!no |.{0,9}(?:disclosed|documented|justified))"
+    r"(?:[\w-]+ ){0,3}(?:fix(?:es)?|changes?|revisions?|corrections?|modifications?"
     r"|required|mandatory|must)(?! applied| verified| suggest)",
     r"but (?:please )?(?:fix|address|only|not)|(?:fix|address) .{0,60}first",
     r"(?:before|until|whether) .{0,40}(?:ready|safe|can be)",
@@ -166,7 +176,7 @@ REFUSAL = any_of(
     r"|production)(?=$| ?[^\w\s-]| (?:this|it|yet|until|as|in its|on this|while|without|like)\b)",
 )
 DEMAND = any_of(
-    r"\b(?:must|ha(?:s|ve) to|needs?|should|please|required|fix|address|resolve|like to see)\b"
+    r"\b(?:must|ha(?:s|ve) to|needs?|should|please|required|fix|address|resolve|want|like to see)\b"
     rf".{{0,160}}(?:before|prior to) (?:(?:{_WORK}|we|i) )?(?:can |is )?(?:be )?{_MERGE}",
     rf"^before (?:(?:{_WORK}|we|i) )?(?:can )?(?:be )?{_MERGE}.{{0,80}}\b(?:must|need|please|fix)",
     rf"(?:^|[,;:—–] |\b(?:i'm|i am|i|so) )request(?:ing)? changes|^{_WORK} (?:still )?{_CHANGES}\b",
@@ -178,6 +188,7 @@ DEMAND = any_of(
     rf"\bmust be {_FIXED} (?:first|before)|approval (?:is|will have to) (?:blocked|contingent"
     r"|wait)",
     rf"\b(?:blocker|b\d)\b.{{0,60}}(?:not (?:yet |been ){{0,2}}{_FIXED}|still open)",
+    r"^(?:fix|address|resolve) .{0,120}(?:first\b|then (?:merge|ship)|and (?:then )?merge)",
     r"\bmerging (?:\w+ )?(?:will|would) (?:break|take down|corrupt|lose|expose|crash)",
 )
 # Words that ask for a change, and count only where no verdict is given.
