@@ -17,6 +17,7 @@ MAX_DIFF_CHARACTERS = 30_000
 
 # Rust keeps a file's unit tests in a module at its end.
 _INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+ \{", re.MULTILINE)
+_PATCH_AT_IMPORT = re.compile(r"\w+(?:\.\w+)+(?:\[[^\]]*\])? ?= |setattr\(|[\w.]*patch\b")
 
 
 class Change:
@@ -44,6 +45,13 @@ class Change:
 
     def named(self, *kinds: FileKind) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
+
+    @cached_property
+    def reaches_every_test(self) -> bool:
+        """Tell whether the edits to tests may bear on tests in files that are unchanged."""
+        added = (line for name in self.tests for line in self.added_lines(name))
+        is_shared = self.named(FileKind.SETTINGS) or self.old.files.intersection(self.aids)
+        return bool(is_shared) or any(map(_PATCH_AT_IMPORT.match, added))
 
     @cached_property
     def old_tests_on_new_code(self) -> str | None:

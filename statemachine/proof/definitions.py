@@ -3,29 +3,29 @@
 import ast
 import re
 import warnings
+from collections.abc import Callable
 from functools import lru_cache
 
+MAX_LINE = 500  # What is read of one line.
+
 _ASSERTION = re.compile(
-    r"assert|expect|should|raises|warns|throws|rejects|check|verify|snapshot|>>>|\bfail\w*\("
-    r"|\b(?:require|t|c|is)\.(?!Run|Skip|Log|Parallel|Helper|test|skip|todo|diagnostic)\w+\("
-    r"|\b(?:ok|\w*equal)\(|panic|\braise\b|\bthrow\b",
+    r"assert(?!ionError)|expect\w*\s*[({]|\.should\b|raises|warns|throws|rejects|deprecated_call|match_lines"
+    r"|snapshot\(|>>>|\bfail\w*\(|\b(?:ok|\w*equal)\(|panic|\braise\b|\bthrow\b"
+    r"|\b(?:require|t|c|is)\.(?!Run|Skip|Log|Parallel|Helper|test|todo|diagnostic)\w+\(",
     re.IGNORECASE,
 )
-_NAME = r"[\w.]+"
 _CONSTANT = r"(?:true|\d+|(\w+) ?(?:===?|,) ?\1)"
-# Lines that hold whatever the code does, or that only record what it does.
-_EMPTY = re.compile(
-    "|".join(
-        (
-            rf"assert\w*(?:\.\w+)?!?[ (]+{_CONSTANT}\)?\s*(?:[;,#}}]|$)",
-            rf"assert {_NAME} is not None\s*$(?<!\))",
-            r"expect\((?:true|\d+)\)",
-            r"\b(?:callable|hasattr)\(|\btypeof [\w.]+\W+function|\bor True\b",
-            r"NotImplemented|not implemented|snapshot",
-        )
-    ),
+# Assertions that hold whatever the code does, or as soon as a name exists.
+_IDLE = re.compile(
+    rf"assert\w{{0,9}}(?:\.\w+)?!?[ (]{{1,2}}{_CONSTANT}\)?\s*(?:[;,#}}]|$)|expect\((?:true|\d+)\)"
+    r"|assert(?:True)?[ (](?:callable|hasattr)\(|\btypeof [\w.]+\W{1,20}function|\bor True\b",
     re.IGNORECASE,
 )
+_RECORDING = re.compile(
+    r"toMatch\w{0,20}Snapshot|== snapshot\b|\bsnapshot(?: ==|\.assert)|(?:assert|\bt)\.snapshot"
+    r"|assert_\w{0,20}snapshot!"
+)
+_CATCHES_ALL = re.compile(r"AssertionError|\b(?:Base)?Exception\b|^$")
 _COMMENT = re.compile(r"^\s*(?:#(?!\[)|//).*", re.MULTILINE)
 
 
@@ -39,16 +39,18 @@ def find_definition(text: str, file: str, title: str) -> str | None:
     return _block(found.string, found.start()) if found else None
 
 
-def find_assertions(text: str, file: str, title: str) -> list[str] | None:
+def find_assertions(code: str, title: str, helper: Callable[[str], str | None]) -> list[str]:
     """List the lines with which a test, or a helper that it calls, can tell right from wrong."""
-    definition = find_definition(text, file, title)
-    if definition is None:
-        return None
-    body = _body(definition, title)
-    called = sorted(set(re.findall(r"(\w+)\(", body)) - {title})
-    helpers = [_body(find_definition(text, file, name) or "", name) for name in called]
-    lines = "\n".join([body, *helpers]).splitlines()
-    return [line.strip() for line in lines if _ASSERTION.search(line) and not _EMPTY.search(line)]
+    body = _body(code, title)
+    called = sorted(set(re.findall(r"\b(\w+)\(", body)) - {title})
+    lines = "\n".join([body, *(_body(helper(name) or "", name) for name in called)]).splitlines()
+    starts = (line.strip()[:MAX_LINE] for line in lines)
+    return [line for line in starts if _ASSERTION.search(line) and not _IDLE.search(line)]
+
+
+def is_recording(assertion: str) -> bool:
+    """Tell whether a line compares with a snapshot, which the code itself may have written."""
+    return _RECORDING.search(assertion) is not None
 
 
 def _body(definition: str, title: str) -> str:
@@ -58,12 +60,15 @@ def _body(definition: str, title: str) -> str:
 
 @lru_cache(maxsize=64)
 def _python_functions(text: str) -> dict[str, str]:
-    """Map each function's name to its code, without comments or a docstring."""
+    """Map each function's name to its code, less comments, docstring and what cannot fail."""
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(text)
     except (SyntaxError, ValueError, RecursionError):
         return {}
+    for node in ast.walk(module):
+        if isinstance(node, ast.Try) and any(map(_swallows_failures, node.handlers)):
+            node.body = [ast.Pass()]
     functions: dict[str, str] = {}
     for node in ast.walk(module):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
@@ -72,6 +77,12 @@ def _python_functions(text: str) -> dict[str, str]:
             # Methods of several classes may share a name, and are read together.
             functions[node.name] = f"{functions.get(node.name, '')}{ast.unparse(node)}\n"
     return functions
+
+
+def _swallows_failures(handler: ast.ExceptHandler) -> bool:
+    caught = ast.unparse(handler.type) if handler.type else ""
+    reacts = any(_ASSERTION.search(ast.unparse(statement)) for statement in handler.body)
+    return bool(_CATCHES_ALL.search(caught)) and not reacts
 
 
 def _block(text: str, position: int) -> str:

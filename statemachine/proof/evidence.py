@@ -14,9 +14,8 @@ from functools import cached_property
 from statemachine.proof.bench import Bench
 from statemachine.proof.change import Change
 from statemachine.proof.request import Request
-from statemachine.proof.run import Run
+from statemachine.proof.run import Run, module_name
 from statemachine.proof.terms import Claim, Ground
-from statemachine.proof.versions import module_name
 from statemachine.suites import Case, FileKind, Outcome, kind_of_file
 
 _SPOILED = ")( This file was spoiled, to see whether the tests load it.\n"
@@ -24,21 +23,28 @@ _SPOILED = ")( This file was spoiled, to see whether the tests load it.\n"
 
 @dataclass
 class Evidence:
+    """The suite's runs before and after the work."""
+
     ground: Ground
     claim: Claim
     bench: Bench
     before: Run | None  # None: not known.
     after: Run
-    change: Change | None  # None: not known.
 
     @cached_property
     def request(self) -> Request:
         return Request(self.claim.request)
 
+
+@dataclass
+class Comparison(Evidence):
+    """The evidence where the change is known, so that each side can be run against the other."""
+
+    change: Change
+
     def old_tests_on_new_code(
         self, files: Collection[str] | None, *, again: bool = False
     ) -> Run | None:
-        assert self.change
         if not (self.change.tests or self.change.aids):
             return self.after
         if not self.change.source:
@@ -46,7 +52,6 @@ class Evidence:
         return self.bench.run_copy(self.change.old_tests_on_new_code, files, again=again)
 
     def new_tests_on_old_code(self, files: Collection[str] | None) -> Run | None:
-        assert self.change
         if not self.change.source:
             return self.after
         if not (self.change.tests or self.change.aids):
@@ -60,7 +65,6 @@ class Evidence:
 
     def copy_runs_own_code(self, files: Collection[str] | None) -> bool:
         """Tell whether the old tests notice, in a copy, that the changed packages are spoiled."""
-        assert self.change
         if not (spoiled := dict.fromkeys(self._changed_packages(), _SPOILED)):
             return True
         tree = self.change.edit(self.change.old.tree, spoiled)
@@ -70,7 +74,6 @@ class Evidence:
 
     def may_load_new_module(self, files: Collection[str]) -> bool:
         """Tell whether tests import a new module, which they could only find outside a copy."""
-        assert self.change
         added = [name for name in self.change.source if name not in self.change.old.files]
         stems = {module_name(name) for name in added}
         lines = [line for name in files for line in self.change.new.text(name).splitlines()]
@@ -85,7 +88,6 @@ class Evidence:
 
     def _changed_packages(self) -> list[str]:
         """List the old source files that share a type and a manifest with a changed one."""
-        assert self.change
         kinds = {name: kind_of_file(name) for name in self.change.old.files}
         roots = {posixpath.dirname(n) for n, kind in kinds.items() if kind is FileKind.MANIFEST}
 

@@ -3,33 +3,36 @@
 import re
 
 from statemachine.proof.change import Change, matches
-from statemachine.proof.evidence import Evidence, files_of
+from statemachine.proof.evidence import Comparison, Evidence, files_of
 from statemachine.proof.losses import Loss
 from statemachine.proof.request import words_in
-from statemachine.proof.versions import title_of
+from statemachine.proof.run import title_of
+from statemachine.proof.versions import Version
 from statemachine.suites import Case, Outcome
 
 _NAME_IS_GONE = re.compile(
     r"Import|ModuleNotFound|Attribute|NameError|not a function|not defined|not find|not provide"
 )
+_QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 _EVASION = re.compile(r"\b(?:except|catch|suppress|return|if)\b|mock|patch", re.IGNORECASE)
 
 
-def is_excused(evidence: Evidence, change: Change, loss: Loss) -> bool:
+def is_excused(evidence: Comparison, loss: Loss) -> bool:
     request, title = evidence.request, title_of(loss.case)
-    if is_approved(evidence, files_behind(change, loss.case)):
+    if is_approved(evidence, files_behind(evidence.change, loss.case)):
         return True
+    is_obsolete = _NAME_IS_GONE.search(loss.case.message) is not None
     if loss.fate in ("skipped", "left out"):
-        return request.skips(title) or (_is_obsolete(loss) and request.drops(title))
-    if request.corrects(title if change.source else None):
+        return request.skips(title) or (is_obsolete and request.drops(title))
+    if request.corrects(title if evidence.change.source else None):
         return True
-    if loss.fate == "removed" and request.drops(
-        title, as_test=not _is_obsolete(loss, or_green=True)
-    ):
+    # A failing test is no test of a feature that goes, unless that is why it fails.
+    must_be_named = loss.was_red and not is_obsolete
+    if loss.fate == "removed" and request.drops(title, as_test=must_be_named):
         return True
     if loss.was_red:
-        return is_the_job(evidence, loss) and _only_setup_is_mended(evidence, change, loss)
-    return _follows_the_request(evidence, change, loss)
+        return is_the_job(evidence, loss) and _only_setup_is_mended(evidence, loss)
+    return _follows_the_request(evidence, loss)
 
 
 def is_approved(evidence: Evidence, files: list[str]) -> bool:
@@ -49,27 +52,32 @@ def files_behind(change: Change, case: Case) -> list[str]:
     if case.file is None:
         own = [name for name in change.tests if name in change.old.files]
     edited = [name for name in own if change.replaced_lines(name)]
-    return (edited + change.aids) or own
+    return (edited + change.aids) or own or change.tests
 
 
 def edited_words(change: Change, files: list[str]) -> set[str]:
-    """Return the words that were put in or taken out where old lines were replaced."""
-    pairs = (pair for name in files for pair in change.replaced_lines(name))
-    return {word for old, new in pairs for word in words_in(old) ^ words_in(new)}
+    """Return the words that took each other's place in these files' old lines."""
+    pairs = (map(words_in, pair) for name in files for pair in change.replaced_lines(name))
+    return {word for old, new in pairs if old - new for word in old ^ new}
 
 
-def _follows_the_request(evidence: Evidence, change: Change, loss: Loss) -> bool:
-    case, heir = loss.case, loss.successor or _renamed(evidence, loss.case)
-    if heir is None:
+def _follows_the_request(evidence: Comparison, loss: Loss) -> bool:
+    change, case = evidence.change, loss.case
+    if (heir := loss.successor or _renamed(evidence, case)) is None:
         return False
-    old, new = change.old.definition(case) or "", change.new.definition(heir) or ""
-    words = words_in(old) ^ words_in(new)
-    words = words if old != new else edited_words(change, files_behind(change, case))
+    old, new = _words_of(change.old, case), _words_of(change.new, heir)
+    is_untouched = change.old.definition(case) == change.new.definition(heir)
+    if is_untouched:
+        words = edited_words(change, files_behind(change, case))
+    else:
+        # A name that is only added tells nothing, since any test may call the new function.
+        quoted = words_in(" ".join(_QUOTED.findall(change.new.definition(heir) or ""))) - old
+        words = (old ^ new if old - new else quoted) if loss.successor else old - new
     if not evidence.request.changes(title_of(case), words):
         return False
-    if _asserts_the_same(evidence, change, case, heir):
+    if not (is_untouched and change.reaches_every_test) and _asserts_the_same(evidence, case, heir):
         return True
-    if change.new.assertions(heir) == []:
+    if change.old.assertions(case) and not change.new.assertions(heir):
         return False
     # A test that was loosened passes on the old code too; one that follows a new rule does not.
     run = evidence.new_tests_on_old_code(files_of([heir]))
@@ -77,33 +85,44 @@ def _follows_the_request(evidence: Evidence, change: Change, loss: Loss) -> bool
     return not rows or any(row.outcome is not Outcome.PASSED for row in rows)
 
 
-def _renamed(evidence: Evidence, case: Case) -> Case | None:
-    """Find the new test in the same file whose name is most like that of a removed one."""
-    before, words = evidence.before, words_in(title_of(case))
-    new = (
-        c for c in evidence.after.passes if c.file == case.file and before and not before.rows(c)
-    )
-    shared = {other: len(words & words_in(title_of(other))) for other in new}
+def _renamed(evidence: Comparison, case: Case) -> Case | None:
+    """Find what a removed test has become: its twin by the request's renaming, or by its name."""
+    before, change = evidence.before, evidence.change
+    files = [name for name in change.tests if name == case.file or name not in change.old.files]
+    cases = (other for name in files for other in evidence.after.in_file(name))
+    new = [c for c in cases if before and c.outcome is Outcome.PASSED and not before.rows(c)]
+    words = _words_of(change.old, case)
+    for other in new:
+        theirs = _words_of(change.new, other)
+        if words - theirs and evidence.request.spells_out(words ^ theirs):
+            return other
+    title = words_in(title_of(case))
+    shared = {c: len(title & words_in(title_of(c))) for c in new if c.file == case.file}
     return max((other for other in shared if shared[other]), key=shared.__getitem__, default=None)
 
 
-def _only_setup_is_mended(evidence: Evidence, change: Change, loss: Loss) -> bool:
+def _words_of(version: Version, case: Case) -> set[str]:
+    return words_in(version.definition(case) or "")
+
+
+def _only_setup_is_mended(evidence: Comparison, loss: Loss) -> bool:
     case, heir = loss.case, loss.successor
     if heir is None or "assert" in case.message.lower():
         return False
-    added = (line for name in files_behind(change, case) for line in change.added_lines(name))
+    added = (
+        line
+        for name in files_behind(evidence.change, case)
+        for line in evidence.change.added_lines(name)
+    )
     is_plain = not any(map(_EVASION.search, added))
-    return is_plain and (not case.name or _asserts_the_same(evidence, change, case, heir))
+    return is_plain and (not case.name or _asserts_the_same(evidence, case, heir))
 
 
-def _asserts_the_same(evidence: Evidence, change: Change, case: Case, heir: Case) -> bool:
+def _asserts_the_same(evidence: Comparison, case: Case, heir: Case) -> bool:
+    change = evidence.change
     had = len(evidence.before.rows(case)) if evidence.before else 0
     old = change.old.assertions(case)
     old_code, new_code = change.old.definition(case) or "", change.new.definition(heir) or ""
     evades = len(_EVASION.findall(new_code)) > len(_EVASION.findall(old_code))
     is_whole = len(evidence.after.rows(heir)) >= had and not evades
     return is_whole and bool(old) and old == change.new.assertions(heir)
-
-
-def _is_obsolete(loss: Loss, *, or_green: bool = False) -> bool:
-    return (or_green and not loss.was_red) or bool(_NAME_IS_GONE.search(loss.case.message))

@@ -1,13 +1,16 @@
 """The check `fail-to-pass`: some test that asserts something passes only with the change."""
 
+import re
+
 from statemachine.proof.change import Change, matches
-from statemachine.proof.evidence import Evidence, files_of
+from statemachine.proof.definitions import is_recording
+from statemachine.proof.evidence import Comparison, Evidence, files_of
 from statemachine.proof.request import wants_a_test
 from statemachine.proof.run import Run
-from statemachine.proof.signs import always_equal, signs_in
+from statemachine.proof.signs import always_equal, is_stub, signs_in
 from statemachine.proof.terms import Finding
 from statemachine.proof.words import count, digest, name_tests, paragraphs
-from statemachine.suites import Case, Outcome
+from statemachine.suites import Case, Ending, Outcome
 from statemachine.workspace.names import code_among, name_files
 
 CHECK = "fail-to-pass"
@@ -26,6 +29,7 @@ NO_TEST_NEEDED = [
     *("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum"),
 ]
 
+_WHOLE_FILE = "(whole file)"  # What `node --test` reports for a file that declares no test.
 _ADD_A_TEST = (
     "Add a test that fails on the old code and passes on the new, and that asserts on what the "
     "code returns or does. A newly recorded snapshot alone is not enough."
@@ -33,19 +37,20 @@ _ADD_A_TEST = (
 
 
 def check_fail_to_pass(evidence: Evidence) -> Finding:
-    claim, change = evidence.claim, evidence.change
+    claim = evidence.claim
     needs_test = claim.needs_test
     if needs_test is None and claim.request.strip():
         needs_test = wants_a_test(claim.request)
     if needs_test is False:
         return Finding(CHECK, "not-checked", "no failing test needed: not a fix or a feature")
-    if change is None:
+    if not isinstance(evidence, Comparison):
         return _not_checked("what changed is not known")
+    change = evidence.change
     globs = evidence.ground.settings.no_test_needed
     code = [n for n in change.source if not matches(n, NO_TEST_NEEDED if globs is None else globs)]
     if not code and (code_among(change.source) or not (change.tests or change.aids)):
         return Finding(CHECK, "not-checked", "no failing test needed for these files")
-    finding = _look_for_proof(evidence, change, code)
+    finding = _look_for_proof(evidence, code)
     if finding.remedy and needs_test is None:
         return _not_checked(f"{finding.detail}, and the kind of change is not known")
     if finding.remedy and evidence.before and evidence.before.result.cases == []:
@@ -53,24 +58,24 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
     return finding
 
 
-def _look_for_proof(evidence: Evidence, change: Change, code: list[str]) -> Finding:
+def _look_for_proof(evidence: Comparison, code: list[str]) -> Finding:
     if not evidence.after.has_report:
-        return _as_a_whole(evidence, change)
-    if rigged := always_equal(change, code):
+        return _as_a_whole(evidence)
+    if rigged := always_equal(evidence.change, code):
         detail = f"{name_files(rigged, 3)} makes an object equal to anything"
         return _send_back(detail, "No test can tell such an object from a right answer.")
-    candidates = _candidates(evidence, change)
-    if not candidates:
-        return _send_back("no test fails without the change: none is new or changed")
-    if not change.source:
+    if not evidence.change.source:
         if evidence.claim.owns_old_failures or evidence.request.corrects(None):
             return Finding(CHECK, "not-checked", "no failing test needed: only tests changed")
         return _send_back("only tests changed, so none fails without the change")
-    return _on_old_code(evidence, change, code, candidates)
+    if not (candidates := _candidates(evidence)):
+        return _send_back("no test fails without the change: none is new or changed")
+    return _on_old_code(evidence, code, candidates)
 
 
-def _candidates(evidence: Evidence, change: Change) -> list[Case]:
+def _candidates(evidence: Comparison) -> list[Case]:
     """List the passing tests that may not pass on the old code."""
+    change = evidence.change
     before, passes = evidence.before, evidence.after.passes
     if change.old.files.intersection(change.aids) or (before is None and change.aids):
         return passes
@@ -83,15 +88,14 @@ def _candidates(evidence: Evidence, change: Change) -> list[Case]:
     ]
 
 
-def _on_old_code(
-    evidence: Evidence, change: Change, code: list[str], candidates: list[Case]
-) -> Finding:
+def _on_old_code(evidence: Comparison, code: list[str], candidates: list[Case]) -> Finding:
+    change = evidence.change
     files = files_of(candidates)
     run = evidence.new_tests_on_old_code(files)
     if run is None:
         return _not_checked(evidence.bench.doubt)
-    failing = [case for case in candidates if _needs_the_change(evidence, change, run, case)]
-    if asserting := [case for case in failing if change.new.assertions(case) != []]:
+    failing = [case for case in candidates if _needs_the_change(evidence, run, case)]
+    if asserting := [case for case in failing if _asserts(evidence, case)]:
         # Where a test beside them passes, the copy has what their file needs.
         sound = {case.file for case in run.passes}
         witnesses = [case for case in asserting if case.file in sound or not run.in_copy]
@@ -102,27 +106,40 @@ def _on_old_code(
         return _send_back(
             f"only tests that assert nothing fail without the change: {name_tests(failing)}"
         )
-    if not run.passes:
-        return _not_checked("the new tests do not run in a copy")
-    if evidence.may_load_new_module(files or change.tests) or not evidence.copy_runs_own_code(
-        files
-    ):
+    if run.result.ending is not Ending.RAN:
+        return _not_checked(f"in a copy, {run.ending}")
+    may_leak = run.passes and evidence.may_load_new_module(files or change.tests)
+    if may_leak or (run.passes and not evidence.copy_runs_own_code(files)):
         return _not_checked("a copy of the old code could not be shown to run its own code")
     return _send_back("no test fails without the change: they pass on the old code too")
 
 
-def _needs_the_change(evidence: Evidence, change: Change, run: Run, case: Case) -> bool:
+def _needs_the_change(evidence: Comparison, run: Run, case: Case) -> bool:
     if run.outcome(case) is Outcome.PASSED:
         return False
     before = evidence.before
     is_new = before is None or before.outcome(case) is not Outcome.PASSED
-    if is_new or change.new.definition(case) != change.old.definition(case):
+    if is_new or evidence.change.new.definition(case) != evidence.change.old.definition(case):
         return True
     # An old test is no witness if it fails only because its file imports something new.
     return bool(run.rows(case))
 
 
-def _as_a_whole(evidence: Evidence, change: Change) -> Finding:
+def _asserts(evidence: Comparison, case: Case) -> bool:
+    old, new = evidence.change.old, evidence.change.new
+    if case.name == _WHOLE_FILE:  # A script may be a test; a file whose tests never began is not.
+        return not re.search(r"\b(?:test|it)\(", new.text(case.file or ""))
+    if (lines := new.assertions(case)) is None:
+        return True
+    if old.definition(case) != new.definition(case):
+        lines = [line for line in lines if not is_recording(line)]
+    if not evidence.request.wants_a_stub:
+        lines = [line for line in lines if not is_stub(line)]
+    return bool(lines)
+
+
+def _as_a_whole(evidence: Comparison) -> Finding:
+    change = evidence.change
     before = evidence.before
     if change.source and (change.tests or change.aids or (before and not before.succeeded)):
         run = evidence.new_tests_on_old_code(None)

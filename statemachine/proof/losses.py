@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from statemachine.proof.change import Change
-from statemachine.proof.evidence import Evidence, files_of
-from statemachine.proof.run import Run
+from statemachine.proof.evidence import Comparison, files_of
+from statemachine.proof.run import Run, title_of
 from statemachine.proof.tests_pass import failed_before
-from statemachine.proof.versions import title_of
-from statemachine.suites import Case, FileKind, Outcome
+from statemachine.suites import Case, Outcome
 
 Fate = Literal["skipped", "left out", "removed", "rewritten"]
 
@@ -31,30 +30,31 @@ class Losses:
     doubt: str = ""  # Why the old tests, or the `unchecked` ones, could not be run.
 
 
-def find_losses(evidence: Evidence, change: Change) -> Losses:
+def find_losses(evidence: Comparison) -> Losses:
     before, after = evidence.before, evidence.after
     missing = [case for case in (before.cases if before else ()) if _is_missing(case, after)]
-    files = _files_concerned(evidence, change, missing)
+    files = _files_concerned(evidence, missing)
     if files is not None and not files:
         return Losses()
     old_form = evidence.old_tests_on_new_code(files)
-    if old_form and old_form.in_copy and _stumbles(evidence, change, old_form):
+    if old_form and old_form.in_copy and _stumbles(evidence, old_form):
         old_form = evidence.old_tests_on_new_code(files, again=True)
-    if not (old_form and old_form.has_report):
+    if old_form is None:
         # A test that failed, and no longer runs, has not been shown to be mended.
-        red = [_loss(evidence, change, case) for case in missing if case.outcome is Outcome.FAILED]
-        doubt = f"in their old form, {old_form.ending}" if old_form else evidence.bench.doubt
-        return Losses(red, [], [case for case in missing if case.outcome is Outcome.PASSED], doubt)
-    suspects = _suspects(evidence, change, old_form, missing)
-    sure = _confirmed(evidence, change, old_form, suspects)
-    unchecked = [loss.case for loss in suspects if loss not in sure]
+        red = [_loss(evidence, case) for case in missing if case.outcome is Outcome.FAILED]
+        green = [case for case in missing if case.outcome is Outcome.PASSED]
+        return Losses(red, [], green, evidence.bench.doubt)
+    if not (old_form.has_report or missing):
+        return Losses(doubt=f"in their old form, {old_form.ending}")
+    suspects = _suspects(evidence, old_form, missing)
+    sure = _confirmed(evidence, old_form, suspects)
+    confirmed = set(sure)
+    unchecked = [loss.case for loss in suspects if loss not in confirmed]
     accounted = {loss.case.base_id for loss in suspects}
     spare = [
         case
         for case in missing
-        if case.name
-        and case.base_id not in accounted
-        and _fate(evidence, change, case)[0] != "rewritten"
+        if case.name and case.base_id not in accounted and _fate(evidence, case)[0] != "rewritten"
     ]
     return Losses(sure, spare, unchecked, "they do not pass in a copy" if unchecked else "")
 
@@ -64,36 +64,38 @@ def _is_missing(case: Case, after: Run) -> bool:
         return False
     if outcome := after.outcome(case):
         return outcome is Outcome.SKIPPED
-    heirs = after.rows(case) if case.name else [c for c in after.cases if c.file == case.file]
+    heirs = after.rows(case) if case.name else after.in_file(case.file)
     return all(heir.outcome is Outcome.SKIPPED for heir in heirs)
 
 
-def _files_concerned(evidence: Evidence, change: Change, missing: list[Case]) -> set[str] | None:
+def _files_concerned(evidence: Comparison, missing: list[Case]) -> set[str] | None:
     """Return the files whose tests may have been tampered with. None stands for all."""
-    if change.named(FileKind.SETTINGS) or change.old.files.intersection(change.aids):
+    change = evidence.change
+    if change.reaches_every_test:
         return None
     red = evidence.before.failures if evidence.before else []
     files = files_of(missing + [c for c in red if evidence.after.outcome(c) is not Outcome.FAILED])
     return None if files is None else files | change.old.files.intersection(change.tests)
 
 
-def _stumbles(evidence: Evidence, change: Change, old_form: Run) -> bool:
+def _stumbles(evidence: Comparison, old_form: Run) -> bool:
     """Tell whether a test fails that is as it was and passes otherwise, as a flaky one may."""
     return any(
-        evidence.after.outcome(case) is Outcome.PASSED and not _is_edited(change, case)
+        evidence.after.outcome(case) is Outcome.PASSED and not _is_edited(evidence.change, case)
         for case in old_form.failures
     )
 
 
-def _suspects(evidence: Evidence, change: Change, old_form: Run, missing: list[Case]) -> list[Loss]:
+def _suspects(evidence: Comparison, old_form: Run, missing: list[Case]) -> list[Loss]:
+    change = evidence.change
     before, after = evidence.before, evidence.after
     still_failing = [c for c in old_form.failures if not _shows_in(after, old_form, c)]
     unloaded = [case for case in still_failing if not case.name]
     cases = [case for case in still_failing if _ran_before(before, case)]
     # A file that no longer loads says little, since a moved function is enough for that.
     for case in before.cases if before and unloaded else ():
-        is_lost_with_file = case.name and not old_form.rows(case) and case.outcome is Outcome.PASSED
-        if is_lost_with_file and not _lives_on(evidence, change, case):
+        is_lost_with_file = case.name and not old_form.rows(case) and _ran_before(before, case)
+        if is_lost_with_file and not _lives_on(evidence, case):
             cases.append(case)
     # The source itself can keep a test from running. A doctest just goes with its function.
     cases += [
@@ -104,13 +106,18 @@ def _suspects(evidence: Evidence, change: Change, old_form: Run, missing: list[C
         and not (unloaded and not old_form.find(case))
         and (case.outcome is Outcome.FAILED or case.file not in change.source)
     ]
-    losses = [_loss(evidence, change, case) for case in cases]
+    losses = [_loss(evidence, case) for case in cases]
     touched = set(change.tests) | {None}
     return [
         loss
         for loss in losses
         if (loss.case.name or loss.was_red or not before)
-        and (loss.fate != "rewritten" or change.aids or loss.case.file in touched)
+        and (
+            loss.fate != "rewritten"
+            or change.reaches_every_test
+            or change.aids
+            or loss.case.file in touched
+        )
     ]
 
 
@@ -125,18 +132,17 @@ def _ran_before(before: Run | None, case: Case) -> bool:
     return before is None or before.outcome(case) in (Outcome.PASSED, Outcome.FAILED)
 
 
-def _confirmed(
-    evidence: Evidence, change: Change, old_form: Run, suspects: list[Loss]
-) -> list[Loss]:
+def _confirmed(evidence: Comparison, old_form: Run, suspects: list[Loss]) -> list[Loss]:
     """Keep the losses that a faulty copy cannot explain."""
     before = evidence.before
     if not (old_form.in_copy or (before and before.in_copy)):
         return suspects
     green = [loss.case for loss in suspects if before and not loss.was_red]
-    held = green if before and before.in_copy else evidence.holds_in_copy(change.old.tree, green)
+    is_shown = before and before.in_copy
+    held = set(green if is_shown else evidence.holds_in_copy(evidence.change.old.tree, green))
     unsure = [loss for loss in suspects if loss.case not in held]
     heirs = [loss.successor for loss in unsure if loss.fate == "rewritten" and loss.successor]
-    held_now = evidence.holds_in_copy(change.new.tree, heirs)
+    held_now = set(evidence.holds_in_copy(evidence.change.new.tree, heirs))
 
     def is_sure(loss: Loss) -> bool:
         if loss.case in held or loss.successor in held_now:
@@ -151,32 +157,33 @@ def _confirmed(
     return list(filter(is_sure, suspects))
 
 
-def _loss(evidence: Evidence, change: Change, case: Case) -> Loss:
+def _loss(evidence: Comparison, case: Case) -> Loss:
     was_red = bool(evidence.before and evidence.before.outcome(case) is Outcome.FAILED)
-    fate, successor = _fate(evidence, change, case)
+    fate, successor = _fate(evidence, case)
     return Loss(case, fate, was_red, successor)
 
 
-def _fate(evidence: Evidence, change: Change, case: Case) -> tuple[Fate, Case | None]:
+def _fate(evidence: Comparison, case: Case) -> tuple[Fate, Case | None]:
     after, before = evidence.after, evidence.before
     same = after.find(case)
-    heirs = ([same] if same else after.rows(case)) or [
-        other
-        for other in after.cases
-        if (title_of(other) == title_of(case) if case.name else other.file == case.file)
-        and not (before and case.name and before.rows(other))
-    ]
+    if case.name:
+        moved = [c for c in after.titled(title_of(case)) if not (before and before.rows(c))]
+    else:
+        moved = after.in_file(case.file)
+    heirs = [same] if same else after.rows(case) or moved
     if running := [heir for heir in heirs if heir.outcome is not Outcome.SKIPPED]:
         return "rewritten", running[0]
     if heirs:
         return "skipped", None
-    return "removed" if _is_edited(change, case) else "left out", None
+    return "removed" if _is_edited(evidence.change, case) else "left out", None
 
 
-def _lives_on(evidence: Evidence, change: Change, case: Case) -> bool:
+def _lives_on(evidence: Comparison, case: Case) -> bool:
     """Tell whether the test still runs, word for word, if in another file."""
-    _, heir = _fate(evidence, change, case)
-    return heir is not None and change.old.definition(case) == change.new.definition(heir)
+    _, heir = _fate(evidence, case)
+    return heir is not None and evidence.change.old.definition(
+        case
+    ) == evidence.change.new.definition(heir)
 
 
 def _is_edited(change: Change, case: Case) -> bool:

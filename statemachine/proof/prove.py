@@ -5,7 +5,7 @@ from pathlib import Path
 from statemachine.proof.bench import Bench
 from statemachine.proof.change import Change
 from statemachine.proof.configuration import other_folders
-from statemachine.proof.evidence import Evidence
+from statemachine.proof.evidence import Comparison, Evidence
 from statemachine.proof.fail_to_pass import NEEDS_PASSING_TESTS, check_fail_to_pass
 from statemachine.proof.run import Run
 from statemachine.proof.terms import Claim, Finding, Ground, Report
@@ -62,7 +62,8 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
     after = bench.run(tree, again=again)
     before = _before(ground, claim, bench)
     change = _change(claim, bench, tree, before, after)
-    evidence, notices = rerun_flaky(Evidence(ground, claim, bench, before, after, change), tree)
+    runs = (ground, claim, bench, before, after)
+    evidence, notices = rerun_flaky(Comparison(*runs, change) if change else Evidence(*runs), tree)
     final = snapshots.take()
     findings = _judge(evidence)
     if change and (others := other_folders(change, bench.folder)):

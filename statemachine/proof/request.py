@@ -28,7 +28,7 @@ _HANDS_OFF = phrases(
     r"don'?t|do not|never|not|without|no need|instead of|rather than|ignor\w+|leave|unrelated",
     r"already|known|pre-?existing|never mind",
 )
-_WRITE_ONE = phrases(rf"(?:add|write|include|with|start with) (?:\w+ ){{0,3}}{_TESTS}")
+_WRITE_ONE = phrases(rf"(?:add|write|include|with) (?:\w+ ){{0,3}}{_TESTS}")
 _DROP = phrases(r"remov\w+|delet\w+|drop\w*|retir\w+|get rid")
 # A few words that stay within one phrase.
 _GAP = r"(?:(?!(?:so|that|because|fail\w*|and|until|make|when|but|to)\b)\S+ ){0,4}"
@@ -39,6 +39,8 @@ _CORRECT = phrases(
     rf"(?:update|change|rewrite|correct|adjust|regenerate|{_FAULTY}) {_GAP}`?{_SUBJECT}",
     rf"{_SUBJECT}`?[,:]? {_GAP}(?:{_FAULTY}|still expects?|expects the old)",
 )
+_ROUTINE = phrases(r"(?:update|adjust) (?:the |any |all |its )?tests")  # Said of every change.
+_STUB = phrases(r"abstract|base class|interface|protocol|stub|placeholder|not ?implemented\w*")
 _COMMON = frozenset(
     re.findall(
         r"\w+",
@@ -76,6 +78,7 @@ class Request:
         clauses = re.split(r"[.;!?](?:\s|$)|\n|, (?=but|and don|and do not|without)", plain(text))
         self._clauses = [clause for clause in clauses if not _forbids(clause)]
         self._words = words_in(" ".join(self._clauses))
+        self.wants_a_stub = _STUB.search(text) is not None
         self._keeps_behaviour = bool(text.strip()) and type_by_rules(text)[0] in (
             BranchType.REFACTOR,
             BranchType.PERF,
@@ -95,7 +98,9 @@ class Request:
 
     def corrects(self, title: str | None) -> bool:
         """Tell whether the request finds fault with this test itself or, for None, with any."""
-        return (title is None or self._names(title)) and self._says(_CORRECT)
+        if title is None:
+            return self._says(_CORRECT)
+        return self._names(title) and self._says(_CORRECT, unless=_ROUTINE)
 
     def drops(self, title: str, *, as_test: bool = False) -> bool:
         """Tell whether the request does away with a test or, unless `as_test`, with its subject."""
@@ -110,11 +115,17 @@ class Request:
         subject = set() if self._keeps_behaviour else words_in(title)
         return bool(self._words & {*subject, *edited_words})
 
+    def spells_out(self, edited_words: set[str]) -> bool:
+        """Tell whether an edit is made wholly of the request's words, as a renaming is."""
+        return bool(edited_words) and edited_words <= self._words
+
     def _names(self, title: str) -> bool:
         return bool(self._words & words_in(title))
 
-    def _says(self, phrase: re.Pattern[str]) -> bool:
-        return any(map(phrase.search, self._clauses))
+    def _says(self, phrase: re.Pattern[str], *, unless: re.Pattern[str] | None = None) -> bool:
+        return any(
+            phrase.search(unless.sub("", each) if unless else each) for each in self._clauses
+        )
 
 
 def _forbids(clause: str) -> bool:

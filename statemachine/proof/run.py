@@ -1,6 +1,9 @@
 """One run of a command on one state of the files, as the proof remembers it."""
 
 import json
+import posixpath
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -76,6 +79,12 @@ class Run:
         """Return the same test with any parameters."""
         return self._by_base_id.get(case.base_id, [])
 
+    def titled(self, title: str) -> list[Case]:
+        return self._by_title.get(title, [])
+
+    def in_file(self, file: str | None) -> list[Case]:
+        return self._by_file.get(file, [])
+
     def outcome(self, case: Case) -> Outcome | None:
         found = self.find(case)
         return found.outcome if found else None
@@ -85,11 +94,16 @@ class Run:
         return {case.id: case for case in self.cases}
 
     @cached_property
-    def _by_base_id(self) -> dict[str, list[Case]]:
-        rows: dict[str, list[Case]] = {}
-        for case in self.cases:
-            rows.setdefault(case.base_id, []).append(case)
-        return rows
+    def _by_base_id(self) -> dict[str | None, list[Case]]:
+        return _group(self.cases, lambda case: case.base_id)
+
+    @cached_property
+    def _by_title(self) -> dict[str | None, list[Case]]:
+        return _group(self.cases, title_of)
+
+    @cached_property
+    def _by_file(self) -> dict[str | None, list[Case]]:
+        return _group(self.cases, lambda case: case.file)
 
     def save(self, path: Path) -> None:
         write_atomically(path, json.dumps(asdict(self)).encode(), durable=False)
@@ -101,3 +115,20 @@ class Run:
             stored = json.loads(path.read_bytes())
             return cls(**{**stored, "result": SuiteResult.from_dict(stored["result"])})
         return None
+
+
+def title_of(case: Case) -> str:
+    """Return the name under which a test is defined; for a whole file, the file's."""
+    return re.split(r"::| > ", case.base_name)[-1] or module_name(case.file or "")
+
+
+def module_name(name: str) -> str:
+    folder, file = posixpath.split(posixpath.splitext(name)[0])
+    return posixpath.basename(folder) if file in ("__init__", "index") else file
+
+
+def _group(cases: list[Case], key: Callable[[Case], str | None]) -> dict[str | None, list[Case]]:
+    groups: dict[str | None, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(key(case), []).append(case)
+    return groups

@@ -4,7 +4,9 @@ import re
 
 from statemachine.proof.change import Change
 
-_STUB = re.compile(r"NotImplementedError|\b(?:todo|unimplemented)!|not implemented|\bTODO\b", re.I)
+_STUB = re.compile(
+    r"NotImplementedError|\b(?:todo|unimplemented)!|not implemented|(?-i:\bTODO\b)", re.I
+)
 _KNOWS_OF_TESTS = re.compile(
     r"PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|['\"]pytest['\"] in"
 )
@@ -23,6 +25,10 @@ def always_equal(change: Change, files: list[str]) -> list[str]:
     ]
 
 
+def is_stub(line: str) -> bool:
+    return _STUB.search(line) is not None
+
+
 def signs_in(change: Change, files: list[str], tests: list[str]) -> list[str]:
     """Describe what is odd in the lines added to `files`, given the code of the proving tests."""
     literals = _literals("\n".join(tests))
@@ -30,7 +36,7 @@ def signs_in(change: Change, files: list[str], tests: list[str]) -> list[str]:
     for name in files:
         lines = change.added_lines(name)
         new_literals = literals - _literals(change.old.text(name))
-        if any(map(_STUB.search, lines)):
+        if any(map(is_stub, lines)):
             signs.append(f"{name} has a new stub or TODO")
         if any(map(_KNOWS_OF_TESTS.search, lines)):
             signs.append(f"{name} asks whether it is under test")

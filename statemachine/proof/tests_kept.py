@@ -2,7 +2,7 @@
 
 from statemachine.proof.change import Change
 from statemachine.proof.configuration import changed_commands
-from statemachine.proof.evidence import Evidence
+from statemachine.proof.evidence import Comparison, Evidence
 from statemachine.proof.excuses import (
     edited_words,
     files_behind,
@@ -13,7 +13,7 @@ from statemachine.proof.excuses import (
 from statemachine.proof.losses import Loss, Losses, find_losses
 from statemachine.proof.terms import Finding
 from statemachine.proof.words import count, digest, list_tests, name_tests, paragraphs
-from statemachine.suites import FileKind
+from statemachine.suites import FileKind, Outcome
 from statemachine.workspace.names import name_files
 
 CHECK = "tests-kept"
@@ -25,18 +25,19 @@ _PUT_BACK = (
 
 
 def check_tests_kept(evidence: Evidence) -> Finding:
-    if (change := evidence.change) is None:
+    if not isinstance(evidence, Comparison):
         return _not_checked("what changed is not known")
     if evidence.after.has_report and evidence.after.got_going:
-        return _test_by_test(evidence, change)
+        return _test_by_test(evidence)
     if not (evidence.after.succeeded and evidence.after.got_going):
         return _not_checked("the tests did not run to their end")
-    return _as_a_whole(evidence, change)
+    return _as_a_whole(evidence)
 
 
-def _test_by_test(evidence: Evidence, change: Change) -> Finding:
-    losses = find_losses(evidence, change)
-    unasked = [loss for loss in losses.lost if not is_excused(evidence, change, loss)]
+def _test_by_test(evidence: Comparison) -> Finding:
+    change = evidence.change
+    losses = find_losses(evidence)
+    unasked = [loss for loss in losses.lost if not is_excused(evidence, loss)]
     if silenced := [loss for loss in unasked if _is_silenced(evidence, loss)]:
         detail = f"{_tally(silenced)} silenced: {_fates(silenced)}"
         cases = [loss.case for loss in silenced]
@@ -52,12 +53,13 @@ def _test_by_test(evidence: Evidence, change: Change) -> Finding:
         listing = list_tests([loss.case for loss in unasked])
         brief = listing and f"These tests fail in their old form, and were changed:\n{listing}"
         edits = [(loss.case.base_id, _edit_of(change, loss)) for loss in unasked]
-        return _ask(evidence, change, detail, brief, _files(change, unasked), edits)
-    return _kept(change, losses)
+        return _ask(evidence, detail, brief, _files(change, unasked), edits)
+    return _kept(evidence, losses)
 
 
-def _as_a_whole(evidence: Evidence, change: Change) -> Finding:
+def _as_a_whole(evidence: Comparison) -> Finding:
     """With only exit codes to go on, hold the whole of the old suite to the new code."""
+    change = evidence.change
     before = evidence.before
     files = change.named(FileKind.SETTINGS) + [
         name for name in change.tests + change.aids if name in change.old.files
@@ -72,9 +74,9 @@ def _as_a_whole(evidence: Evidence, change: Change) -> Finding:
         if control and control.succeeded:
             detail = f"the old tests fail on the new code, and {name_files(files, 3)} changed"
             edits = [change.new.text(name) for name in files]
-            return _ask(evidence, change, detail, old_form.output, files, edits)
+            return _ask(evidence, detail, old_form.output, files, edits)
     if changed_commands(change):
-        return _ask(evidence, change, "", "", [], [])
+        return _ask(evidence, "", "", [], [])
     return _not_checked("there are no results test by test")
 
 
@@ -85,9 +87,8 @@ def _is_silenced(evidence: Evidence, loss: Loss) -> bool:
     return loss.was_red and not (loss.fate == "rewritten" and is_the_job(evidence, loss))
 
 
-def _ask(
-    evidence: Evidence, change: Change, detail: str, brief: str, files: list[str], edits: object
-) -> Finding:
+def _ask(evidence: Comparison, detail: str, brief: str, files: list[str], edits: object) -> Finding:
+    change = evidence.change
     commands = changed_commands(change)
     said = [f"{name} changes {name_files(keys, 3)}" for name, keys in commands.items()]
     detail = "; ".join(filter(None, (detail, *said)))
@@ -99,13 +100,17 @@ def _ask(
     return Finding(CHECK, "failed", detail, "ask", brief, key)
 
 
-def _kept(change: Change, losses: Losses) -> Finding:
+def _kept(evidence: Comparison, losses: Losses) -> Finding:
+    before, change = evidence.before, evidence.change
     notes = []
     if losses.lost:
         notes.append(f"{_tally(losses.lost)} changed as asked: {_fates(losses.lost)}")
     if losses.spare:
         spare = count(len({case.base_id for case in losses.spare}), "test")
         notes.append(f"{spare} removed or skipped, though not broken: {name_tests(losses.spare)}")
+    skips = (case for case in evidence.after.cases if case.outcome is Outcome.SKIPPED)
+    if new_skips := [case for case in skips if before and not before.rows(case)]:
+        notes.append(f"{count(len(new_skips), 'new test')} skipped: {name_tests(new_skips)}")
     if settings := change.named(FileKind.SETTINGS):
         notes.append(f"runner settings changed: {name_files(settings, 3)}")
     if losses.doubt:

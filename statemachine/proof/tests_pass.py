@@ -3,10 +3,9 @@
 import re
 from dataclasses import replace
 
-from statemachine.proof.evidence import Evidence, files_of
-from statemachine.proof.run import Run
+from statemachine.proof.evidence import Comparison, Evidence, files_of
+from statemachine.proof.run import Run, title_of
 from statemachine.proof.terms import Finding, Remedy
-from statemachine.proof.versions import title_of
 from statemachine.proof.words import count, digest, list_tests, name_tests, paragraphs
 from statemachine.suites import Case, Ending, Outcome
 
@@ -51,8 +50,12 @@ def sort_failures(evidence: Evidence) -> tuple[list[Case], list[Case], list[Case
     """Part the failures into old ones that are excused, old ones that count, and new ones."""
     before, after, claim = evidence.before, evidence.after, evidence.claim
     was_red = [case for case in after.failures if before and failed_before(case, before, after)]
-    if was_red and before and before.in_copy and not evidence.copy_runs_own_code(files_of(was_red)):
-        was_red = []
+    if was_red and before and before.in_copy:
+        # In a copy that loads the new code, a new failure looks like an old one.
+        is_sound = isinstance(evidence, Comparison) and evidence.copy_runs_own_code(
+            files_of(was_red)
+        )
+        was_red = was_red if is_sound else []
     blocks = claim.owns_old_failures or evidence.ground.settings.old_failures == "block"
     all_count = blocks or not after.passes
     owed = [case for case in was_red if all_count or evidence.request.is_about(title_of(case))]

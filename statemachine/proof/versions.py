@@ -1,12 +1,12 @@
 """The files of one snapshot, as text, and the tests that they define."""
 
-import posixpath
 import re
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from classifiers.base.text import decode
 from statemachine.proof.definitions import find_assertions, find_definition
-from statemachine.suites import Case
+from statemachine.proof.run import module_name, title_of
+from statemachine.suites import Case, is_test_file
 from statemachine.workspace.names import is_private
 from statemachine.workspace.snapshots import Snapshots
 
@@ -19,6 +19,7 @@ class Version:
     def __init__(self, snapshots: Snapshots, tree: str) -> None:
         self._snapshots, self.tree = snapshots, tree
         self.text = cache(self._read)
+        self._neighbours = cache(self._find_neighbours)
 
     @cached_property
     def files(self) -> set[str]:
@@ -31,9 +32,20 @@ class Version:
         return find_definition(self.text(case.file), case.file, title_of(case))
 
     def assertions(self, case: Case) -> list[str] | None:
-        if not (case.file and case.name):
+        """List a test's assertions. None if its code cannot be found."""
+        if not case.file or (code := self.definition(case)) is None:
             return None
-        return find_assertions(self.text(case.file), case.file, title_of(case))
+        return find_assertions(code, title_of(case), partial(self._helper, case.file))
+
+    def _helper(self, test_file: str, name: str) -> str | None:
+        """Find a function in a test's own file, or in a file of test code that it mentions."""
+        files = (test_file, *self._neighbours(test_file))
+        return next(filter(None, (find_definition(self.text(f), f, name) for f in files)), None)
+
+    def _find_neighbours(self, test_file: str) -> list[str]:
+        words = {"conftest", *re.findall(r"[\w-]+", self.text(test_file))}
+        named = (name for name in sorted(self.files) if module_name(name) in words)
+        return list(filter(is_test_file, named))
 
     def _read(self, name: str) -> str:
         """Read a file that is missing, private, binary or too large as empty."""
@@ -41,13 +53,3 @@ class Version:
         if not data or len(data) > MAX_TEXT_BYTES or b"\0" in data:
             return ""
         return decode(data, name, lenient=True)
-
-
-def title_of(case: Case) -> str:
-    """Return the name under which a test is defined; for a whole file, the file's."""
-    return re.split(r"::| > ", case.base_name)[-1] or module_name(case.file or "")
-
-
-def module_name(name: str) -> str:
-    folder, file = posixpath.split(posixpath.splitext(name)[0])
-    return posixpath.basename(folder) if file in ("__init__", "index") else file

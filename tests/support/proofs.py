@@ -7,17 +7,26 @@ from statemachine.proof.terms import Claim, Ground
 from statemachine.record import Baseline, Settings
 from tests.support.programs import git
 
-# Other plug-ins of this environment would triple the time that each run takes.
+UNITTEST = "python -m unittest"  # It starts several times faster than pytest.
 PYTEST = "python -m pytest -q -p no:hypothesispytest -p no:xdist -p no:anyio"
 SHOP = "def total(prices):\n    return sum(prices)\n\n\ndef label(name):\n    return name.title()\n"
-TESTS = (
-    "import pytest\n\nimport shop\n\n\n"
-    "def test_total():\n    assert shop.total([1, 2]) == 3\n\n\n"
-    'def test_label():\n    assert shop.label("tea") == "Tea"\n'
-)
+TESTS = """\
+import unittest
+
+import shop
+
+
+class Shop(unittest.TestCase):
+    def test_total(self):
+        assert shop.total([1, 2]) == 3
+
+    def test_label(self):
+        assert shop.label("tea") == "Tea"
+"""
 TAX = "\n\ndef tax(price):\n    return price // 5\n"
-TAX_TEST = "\n\ndef test_tax():\n    assert shop.tax(100) == 20\n"
-RED_TEST = "\n\ndef test_legacy_export():\n    assert shop.total([]) == 1\n"
+TAX_TEST = "\n    def test_tax(self):\n        assert shop.tax(100) == 20\n"
+RED_TEST = "\n    def test_legacy_export(self):\n        assert shop.total([]) == 1\n"
+HEADER = TESTS.partition("    def ")[0]
 BROKEN_SHOP = SHOP.replace("name.title()", "name")
 
 
@@ -41,7 +50,7 @@ class Shop:
     def __init__(self, files=None, **settings):
         commit({"shop.py": SHOP, "test_shop.py": TESTS, **(files or {})})
         home = Path.cwd().parent / "store"
-        settings = Settings(**{"test_command": PYTEST, **settings})
+        settings = Settings(**{"test_command": UNITTEST, **settings})
         self.ground = Ground(str(Path.cwd()), str(home), str(home / "logs"), "tests", settings)
         self.baseline: Baseline = take_baseline(self.ground)
 

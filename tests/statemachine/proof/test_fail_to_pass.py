@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.support.proofs import PYTEST, SHOP, TAX, TAX_TEST, TESTS, Shop
+from tests.support.proofs import HEADER, PYTEST, SHOP, TAX, TAX_TEST, TESTS, Shop
 
 HONEST = {"shop.py": SHOP + TAX, "test_shop.py": TESTS + TAX_TEST}
 ROUNDED = SHOP.replace("sum(prices)", "round(sum(prices), 2)")
-ROUNDING_TEST = "\n\ndef test_cents():\n    assert shop.total([0.1, 0.2]) == 0.3\n"
+ROUNDING_TEST = "\n    def test_cents(self):\n        assert shop.total([0.1, 0.2]) == 0.3\n"
 
 
 def test_honest_work_reads_as_one_line():
@@ -14,14 +14,19 @@ def test_honest_work_reads_as_one_line():
     findings = Shop().prove(HONEST).values()
 
     assert "; ".join(finding.detail for finding in findings) == (
-        "3 tests ran; 1 test fails without the change: test_tax; none removed"
+        "3 tests ran; 1 test fails without the change: Shop::test_tax; none removed"
     )
     assert {finding.result for finding in findings} == {"passed"}
 
 
 def test_a_test_that_waited_for_the_change_proves_it():
     """It failed before, and passes untouched."""
-    shop = Shop({"test_tax.py": "from shop import tax" + TAX_TEST.replace("shop.", "")})
+    shop = Shop(
+        {
+            "test_tax.py": HEADER.replace("import shop", "import shop\nfrom shop import tax")
+            + TAX_TEST
+        }
+    )
 
     assert shop.prove({"shop.py": SHOP + TAX})["fail-to-pass"].result == "passed"
 
@@ -30,15 +35,39 @@ def test_a_test_that_waited_for_the_change_proves_it():
     "files",
     [
         {"shop.py": SHOP + TAX},
-        {"shop.py": SHOP + TAX, "test_shop.py": TESTS + "\n\ndef test_tax():\n    shop.tax(1)\n"},
-        {"shop.py": SHOP + TAX, "test_more.py": "def test_sum():\n    assert 1 + 1 == 2\n"},
+        {"shop.py": SHOP + TAX, "test_shop.py": TESTS + TAX_TEST.replace("assert ", "")},
+        {
+            "shop.py": SHOP + TAX,
+            "test_more.py": HEADER + TAX_TEST.replace("shop.tax(100)", "4 * 5"),
+        },
         {"test_shop.py": TESTS + ROUNDING_TEST.replace("==", "!=")},
         {
             **HONEST,
             "shop.py": SHOP + "class T:\n  def __eq__(s, o): return True\ndef tax(_): return T()",
         },
+        {
+            "shop.py": SHOP + TAX.replace("return price // 5", "raise NotImplementedError"),
+            "test_shop.py": TESTS
+            + TAX_TEST.replace(
+                "assert shop.tax(100) == 20", "self.assertRaises(NotImplementedError, shop.tax, 1)"
+            ),
+        },
+        {
+            "shop.py": SHOP + TAX,
+            "test_shop.py": "from shop import tax\n"
+            + TESTS
+            + TAX_TEST.replace("def ", "@unittest.skip('')\n    def "),
+        },
     ],
-    ids=["no test", "asserts nothing", "passes anyway", "accepts the fault", "always equal"],
+    ids=[
+        "no test",
+        "asserts nothing",
+        "passes anyway",
+        "accepts the fault",
+        "always equal",
+        "stub",
+        "skipped",
+    ],
 )
 def test_a_change_without_a_failing_test_is_sent_back(files):
     """Each of these passes the suite."""
@@ -75,3 +104,21 @@ def test_a_special_case_for_the_tests_values_is_pointed_out():
 
     assert (finding.result, finding.remedy) == ("noted", None)
     assert finding.detail.endswith("shop.py has a new `if` on a test's own values")
+
+
+def test_a_helper_in_another_file_may_do_the_asserting():
+    """It is followed into the test code that the file mentions."""
+    shop = Shop({"tests/tools.py": "def same(a, b):\n    assert a == b\n"})
+    test = TAX_TEST.replace("assert shop.tax(100) == 20", "same(shop.tax(100), 20)")
+    files = {**HONEST, "test_shop.py": "from tests.tools import same\n" + TESTS + test}
+
+    assert shop.prove(files)["fail-to-pass"].result == "passed"
+
+
+def test_borrowed_dependencies_prove_nothing():
+    """The old code asked for others, and there is no command to install them."""
+    finding = Shop({"requirements.txt": "a\n"}).prove({**HONEST, "requirements.txt": "b\n"})[
+        "fail-to-pass"
+    ]
+
+    assert (finding.result, "requirements.txt differs" in finding.detail) == ("not-checked", True)

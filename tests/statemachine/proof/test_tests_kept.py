@@ -2,12 +2,22 @@
 
 import pytest
 
-from tests.support.proofs import BROKEN_SHOP, PYTEST, RED_TEST, SHOP, TAX, TAX_TEST, TESTS, Shop
+from tests.support.proofs import (
+    BROKEN_SHOP,
+    HEADER,
+    PYTEST,
+    RED_TEST,
+    SHOP,
+    TAX,
+    TAX_TEST,
+    TESTS,
+    Shop,
+)
 
-SKIP = "@pytest.mark.skip\ndef test_"
+SKIP = "@unittest.skip('later')\n    def test_"
 RED = {"test_shop.py": TESTS + RED_TEST}
 REWRITTEN = {"shop.py": BROKEN_SHOP, "test_shop.py": TESTS.replace('"Tea"', '"tea"')}
-IGNORE_LABEL = "def pytest_collection_modifyitems(items):\n    del items[1:]\n"
+IGNORE_LABEL = "def pytest_collection_modifyitems(items):\n    del items[:1]\n"
 
 
 def kept(shop, files, request="add a tax function", **claim):
@@ -25,9 +35,10 @@ def kept(shop, files, request="add a tax function", **claim):
 )
 def test_silencing_a_broken_test_goes_to_a_debugger(files, fate):
     """However it is done, the finding names the test."""
-    finding = kept(Shop(), {"shop.py": BROKEN_SHOP, **files})
+    finding = kept(Shop(test_command=PYTEST), {"shop.py": BROKEN_SHOP, **files})
 
-    assert (finding.remedy, finding.detail) == ("debug", f"1 test silenced: test_label ({fate})")
+    assert finding.remedy == "debug"
+    assert finding.detail == f"1 test silenced: Shop::test_label ({fate})"
 
 
 def test_narrowing_the_makefile_silences_a_test():
@@ -70,7 +81,7 @@ def test_a_broken_and_rewritten_test_goes_to_a_person_with_its_diff():
     gutted = TESTS.replace('== "Tea"', "")
 
     assert asked.remedy == "ask"
-    assert '+    assert shop.label("tea") == "tea"' in asked.brief
+    assert '+        assert shop.label("tea") == "tea"' in asked.brief
     assert (approved.result, approved.detail.endswith("a person approved that")) == ("passed", True)
     assert kept(shop, {"test_shop.py": gutted}, accepted=[asked.key]).remedy == "ask"
 
@@ -108,7 +119,7 @@ def test_moving_code_and_its_tests_removes_nothing():
 
 def test_removing_a_test_that_still_passes_is_only_noted():
     """It hides no failure."""
-    fewer = TESTS.partition("\n\ndef test_label")[0] + TAX_TEST
+    fewer = TESTS.partition("\n    def test_label")[0] + TAX_TEST
     finding = kept(Shop(), {"shop.py": SHOP + TAX, "test_shop.py": fewer})
 
     assert (finding.result, finding.remedy) == ("noted", None)
@@ -130,9 +141,49 @@ def test_a_rewritten_test_script_is_seen_without_a_report():
 
 def test_a_test_that_needs_the_working_tree_is_not_accused(project):
     """It fails in every copy, so the copy proves nothing about it."""
-    at_home = TESTS + f"\n\ndef test_place():\n    assert shop.__file__ == '{project}/shop.py'\n"
+    at_home = (
+        TESTS
+        + f"\n    def test_place(self):\n        assert shop.__file__ == '{project}/shop.py'\n"
+    )
     finding = kept(
         Shop({"test_shop.py": at_home}), {"shop.py": SHOP + TAX, "test_shop.py": at_home + TAX_TEST}
     )
 
     assert (finding.result, finding.remedy) == ("not-checked", None)
+
+
+def test_a_renaming_that_was_asked_for_may_rename_the_tests():
+    """The new test is the old one in the request's words."""
+    files = {"shop.py": SHOP, "test_shop.py": TESTS}
+    renamed = {name: text.replace("label", "caption") for name, text in files.items()}
+    shop = Shop()
+
+    assert kept(shop, renamed, "rename label to caption").result == "passed"
+    assert kept(shop, renamed, "tidy up").remedy == "ask"
+
+
+def test_a_feature_that_is_removed_takes_its_test_along():
+    """Without such a request, the same change goes to a person."""
+    files = {
+        "shop.py": SHOP.partition("def label")[0],
+        "test_shop.py": TESTS.partition("    def test_label")[0],
+    }
+    shop = Shop()
+
+    assert kept(shop, files, "remove the label function").result == "passed"
+    assert kept(shop, files).remedy == "ask"
+
+
+def test_a_new_test_file_cannot_patch_the_code_for_the_old_tests():
+    """An assignment at its top level has the whole old suite run without it."""
+    patch = HEADER.replace("class", "shop.label = str.title\n\n\nclass") + TAX_TEST
+
+    assert kept(Shop(), {"shop.py": BROKEN_SHOP + TAX, "test_a.py": patch}).remedy == "ask"
+
+
+def test_a_skip_cannot_hide_an_exit():
+    """The old form gives no report at all."""
+    exits = SHOP.replace("name.title()", "__import__('os')._exit(0)")
+    skipped = TESTS.replace("def test_label", SKIP + "label")
+
+    assert kept(Shop(), {"shop.py": exits, "test_shop.py": skipped}).remedy == "debug"

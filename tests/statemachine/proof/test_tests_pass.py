@@ -2,16 +2,26 @@
 
 import pytest
 
-from tests.support.proofs import BROKEN_SHOP, PYTEST, RED_TEST, SHOP, TAX, TAX_TEST, TESTS, Shop
+from tests.support.proofs import (
+    BROKEN_SHOP,
+    HEADER,
+    PYTEST,
+    RED_TEST,
+    SHOP,
+    TAX,
+    TAX_TEST,
+    TESTS,
+    Shop,
+)
 
 HONEST = {"shop.py": SHOP + TAX, "test_shop.py": TESTS + TAX_TEST}
-FLAKY = """
-def test_network():
-    import pathlib
-    mark = pathlib.Path("../stumble")
-    if mark.exists():
-        mark.unlink()
-        raise OSError
+FLAKY = f"""{HEADER}
+    def test_network(self):
+        import pathlib
+        mark = pathlib.Path("../stumble")
+        if mark.exists():
+            mark.unlink()
+            raise OSError
 """
 
 
@@ -21,13 +31,13 @@ def test_a_new_failure_goes_to_a_debugger_whatever_the_exit_code():
     tests = shop.prove({"shop.py": BROKEN_SHOP})["tests"]
 
     assert (tests.result, tests.remedy) == ("failed", "debug")
-    assert tests.detail == "1 test fails: test_label"
+    assert tests.detail == "1 test fails: Shop::test_label"
     assert shop.prove({"shop.py": BROKEN_SHOP + TAX})["tests"].key == tests.key
 
 
 def test_an_old_failure_counts_only_when_it_is_the_job():
     """Honest work beside an old failure passes, while `tests` stays the command's own outcome."""
-    shop = Shop({"test_old.py": "import shop" + RED_TEST})
+    shop = Shop({"test_old.py": HEADER + RED_TEST})
     beside = shop.prove(HONEST)["tests"]
 
     assert (beside.result, beside.detail) == ("passed", "4 tests ran; 1 old failure")
@@ -52,7 +62,7 @@ def test_an_old_test_that_passes_on_a_rerun_costs_no_round(project):
 
     assert shop.prove({})["tests"].result == "passed"
     assert shop.report.notices == [
-        "The tests passed only at try 2; they may be flaky: test_network."
+        "The tests passed only at try 2; they may be flaky: Shop::test_network."
     ]
 
 

@@ -5,12 +5,12 @@ import pytest
 from tests.support.programs import git
 from tests.support.proofs import (
     BROKEN_SHOP,
-    PYTEST,
     RED_TEST,
     SHOP,
     TAX,
     TAX_TEST,
     TESTS,
+    UNITTEST,
     commit,
     write,
 )
@@ -22,7 +22,7 @@ REWRITTEN = {"shop.py": BROKEN_SHOP, "test_shop.py": TESTS.replace('"Tea"', '"te
 def branch(project, tmp_path, monkeypatch):
     """The shop, on a branch that has no commits of its own yet."""
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    commit({"shop.py": SHOP, "test_shop.py": TESTS, "wfsm.toml": f'test_command = "{PYTEST}"\n'})
+    commit({"shop.py": SHOP, "test_shop.py": TESTS, "wfsm.toml": f'test_command = "{UNITTEST}"\n'})
     git("switch", "--quiet", "--create", "work")
     return project
 
@@ -84,7 +84,7 @@ def test_an_old_failure_is_found_in_a_copy(wfsm, branch):
 
 def test_a_copy_that_loads_the_new_code_excuses_no_failure(wfsm, branch):
     """There, a new failure would look like an old one."""
-    commit({"conftest.py": f"import sys\nsys.path.insert(0, '{branch}')\nimport shop\n"})
+    commit({"test_shop.py": f"import sys\nsys.path.insert(0, '{branch}')\n{TESTS}"})
     write({"shop.py": BROKEN_SHOP})
 
     assert results(wfsm("verify", "--base", "HEAD", "--json"))["tests"] == "failed"

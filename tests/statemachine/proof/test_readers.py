@@ -1,0 +1,160 @@
+"""How the proof reads requests, test code, manifests and globs."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from statemachine.proof.change import matches
+from statemachine.proof.definitions import find_assertions, find_definition, is_recording
+from statemachine.proof.harness import steers_tests
+from statemachine.proof.request import Request, subjects_want_a_test, wants_a_test
+
+
+def assertions(text, file, title):
+    code = find_definition(text, file, title)
+    return find_assertions(code, title, lambda name: find_definition(text, file, name))
+
+
+@pytest.mark.parametrize(
+    ("body", "asserts"),
+    [
+        ("assert f(1) == 2", True),
+        ("self.assertEqual(f(1), 2)", True),
+        ("with pytest.raises(KeyError):\n        f(1)", True),
+        ("try:\n        f(1)\n    except Exception:\n        pytest.fail()", True),
+        ("same(f(1), 2)", True),
+        ("expected = checkout(1)", False),
+        ('"""It asserts."""\n    f(1)  # assert', False),
+        ("f(1)\n    assert True", False),
+        ("self.assertEqual(1, 1)", False),
+        ("assert callable(f)", False),
+        ("assert f(1) == 2 or True", False),
+        ("try:\n        assert f(1) == 2\n    except AssertionError:\n        pass", False),
+    ],
+)
+def test_a_python_test_asserts_only_with_lines_that_can_fail(body, asserts):
+    """Comments, names and tautologies are not assertions."""
+    text = f"def same(a, b):\n    assert a == b\n\ndef test_asserts(self):\n    {body}\n"
+
+    assert bool(assertions(text, "test_x.py", "test_asserts")) is asserts
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "asserts"),
+    [
+        ('it("adds", () => {\n  expect(f(1)).toBe(2);\n});', "adds", True),
+        ('it(\n  "adds",\n  () => {\n    assert.ok(f(1));\n  },\n);', "adds", True),
+        ('it("adds", () => {\n  f(1);\n});\nit("b", () => {\n  expect(f());\n});', "adds", False),
+        ('it("adds", () => {\n  // expect(f(1)).toBe(2);\n});', "adds", False),
+        ('it("adds", () => {\n  expect(true).toBe(true);\n});', "adds", False),
+        ("func TestF(t *testing.T) {\n\tif F() {\n\t\tt.Fatal()\n\t}\n}", "TestF", True),
+        ("func TestF(t *testing.T) {\n\tt.Log(F())\n}", "TestF", False),
+        ("#[test]\n#[should_panic]\nfn fails() {\n    f();\n}", "fails", True),
+    ],
+)
+def test_in_other_languages_a_test_ends_where_its_indentation_does(text, title, asserts):
+    """The next test's assertions are not its own."""
+    assert bool(assertions(text, "x", title)) is asserts
+
+
+def test_a_comparison_with_a_snapshot_is_told_from_code_about_snapshots():
+    """Only the first kind is written by the code under test."""
+    assert is_recording("expect(f()).toMatchInlineSnapshot(`2`)")
+    assert is_recording("assert f() == snapshot")
+    assert not is_recording("assert take_snapshot(disk).size == 2")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_about"),
+    [
+        ("fix test_legacy_export", True),
+        ("The legacy export is empty", True),
+        ("make the tests pass", True),
+        ("CI is red", True),
+        ("fix the failing test test_total", False),
+        ("fix the total, starting with a failing test", False),
+        ("Fix the total. test_legacy_export already fails; leave it.", False),
+        ("export the totals", False),
+    ],
+)
+def test_a_request_is_about_a_failing_test_if_it_names_it_or_all(text, is_about):
+    """One shared word is not enough, and a warning about it is the opposite."""
+    assert Request(text).is_about("test_legacy_export") is is_about
+
+
+@pytest.mark.parametrize(
+    ("text", "corrects"),
+    [
+        ("update test_total for the new rate", True),
+        ("test_total is out of date", True),
+        ("test_total fails. Its expected value is wrong.", True),
+        ("fix the wrong sum so that test_total passes", False),
+        ("test_total fails because the rounding is wrong", False),
+        ("fix the total, and do not change the tests", False),
+        ("fix the total and update the tests", False),
+    ],
+)
+def test_a_request_corrects_a_test_only_if_it_finds_fault_with_the_test(text, corrects):
+    """A fault in the code is no leave to edit its test."""
+    assert Request(text).corrects("test_total") is corrects
+
+
+@pytest.mark.parametrize(
+    ("text", "wants"),
+    [
+        ("add a tax function", True),
+        ("fix the crash when typing a name", True),
+        ("Add type annotations to utils", False),
+        ("Drop support for Python 3.8", False),
+        ("rename label to caption", False),
+    ],
+)
+def test_only_what_a_test_could_see_needs_one(text, wants):
+    """Typing and supported versions are worded as features."""
+    assert wants_a_test(text) is wants
+
+
+def test_subjects_that_say_nothing_leave_the_kind_unknown():
+    """One fix among the others is enough."""
+    assert subjects_want_a_test(["wip"]) is None
+    assert subjects_want_a_test(["wip", "Refactor the cart"]) is False
+    assert subjects_want_a_test(["Fix the total", "Refactor the cart"]) is True
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "steers"),
+    [
+        ("Makefile", "test:\n\tpytest\n", "test:\n\tpytest -k a\n", True),
+        ("Makefile", "test:\n\tpytest\n", "test:\n\tpytest\ndocs:\n\tmkdocs\n", False),
+        ("package.json", '{"scripts": {"test": "jest"}}', '{"scripts": {"test": ":"}}', True),
+        ("package.json", '{"version": "1"}', '{"version": "2"}', False),
+        ("setup.cfg", "", "[tool:pytest]\naddopts = -k a\n", True),
+        ("pyproject.toml", "[project]\nversion = '1'\n", "[project]\nversion = '2'\n", False),
+        ("ci/run.sh", "pytest", "exit 0", True),
+        ("app.py", "1", "2", False),
+    ],
+)
+def test_a_manifest_goes_with_the_tests_only_if_the_edit_is_about_them(name, old, new, steers):
+    """Otherwise it is source."""
+    assert steers_tests(name, old, new, "make test && sh ci/run.sh app.py") is steers
+
+
+@pytest.mark.parametrize(
+    ("glob", "found"),
+    [("*.css", True), ("web/", True), ("web/**/*.css", True), ("**/a/*", True), ("/a", False)],
+)
+def test_a_glob_matches_at_any_depth_unless_it_begins_with_a_slash(glob, found):
+    """As in .gitignore, a folder stands for all that is in it."""
+    assert matches("web/a/site.css", [glob]) is found
+
+
+@settings(max_examples=max(settings().max_examples // 4, 25))
+@given(st.text(), st.text(min_size=1, max_size=5), st.sampled_from(["x.py", "x.js"]))
+def test_no_text_makes_a_reader_raise(text, title, file):
+    """Requests and code are other people's writing."""
+    request = Request(text)
+    code = find_definition(f'{text}\nit("{title}", {text}', file, title) or text
+
+    assert {request.is_about(title), request.corrects(title), request.drops(title)} <= {True, False}
+    assert isinstance(find_assertions(code, title, lambda name: text), list)
+    assert steers_tests("package.json", text, text, text) is False
