@@ -33,6 +33,7 @@ PARTS = {
     "reports": Part(growth.reports, 5, "`list` and `stats` on 10,000 workflows"),
     "failure": Part(growth.failure, 9, "`analyze_failure` on a 50 MB log, by `judge failure`"),
     "rules": Part(growth.rules, 9, "the offline classifier on requests of 100 kB"),
+    "review": Part(growth.review, 9, "the review reader on 200 kB of prose on one line"),
 }
 
 

@@ -8,6 +8,7 @@ from itertools import count, cycle, islice
 from pathlib import Path
 
 from classifiers.base.text import MAX_REQUEST_BYTES
+from classifiers.judgments.review.rules import read_review
 from classifiers.rules import classify_by_rules
 from commands.cli.rows import read_rows
 from harness.project import Project
@@ -106,6 +107,30 @@ def rules(setup: Setup) -> Results:
         return Target(f"{names[shape, sizes[1]]}, against a tenth of it", long / short, LINEAR)
 
     return Results([growth(shape) for shape in _SHAPES], timings)
+
+
+def review(setup: Setup) -> Results:
+    jobs = {f"A review of {size} kB on one line": _review_job(size * 1000) for size in (20, 200)}
+
+    timings = interleave(jobs, setup.rounds)
+
+    (_, short), (name, long) = timings.items()
+    growth = Target(f"{name}, against a tenth of it", long.median / short.median, LINEAR)
+    return Results([growth], timings)
+
+
+def _review_job(size: int) -> Job:
+    sentence = "The loop reads each row, and it should not merge them when the key is the same. "
+    text = f"{sentence * (size // len(sentence))}\n\nVerdict: APPROVED"
+
+    def job() -> Sample:
+        start = time.perf_counter()
+        verdict = read_review(text).verdict
+        seconds = time.perf_counter() - start
+        expect("The verdict of a long review", verdict, "APPROVED")
+        return Sample(seconds)
+
+    return job
 
 
 def _batch_job(project: Project, requests: list[str], rows: int) -> Job:
