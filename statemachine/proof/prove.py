@@ -8,6 +8,7 @@ from statemachine.proof.configuration import other_folders
 from statemachine.proof.evidence import Comparison, Evidence
 from statemachine.proof.fail_to_pass import NEEDS_PASSING_TESTS, check_fail_to_pass
 from statemachine.proof.run import Run
+from statemachine.proof.strays import check_strays
 from statemachine.proof.terms import Claim, Finding, Ground, Report
 from statemachine.proof.tests_kept import check_tests_kept
 from statemachine.proof.tests_pass import NO_COMMAND, check_tests, rerun_flaky
@@ -82,7 +83,9 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
 
 def _judge(evidence: Evidence) -> list[Finding]:
     tests = check_tests(evidence)
-    proof = check_fail_to_pass(evidence) if tests.result == "passed" else NEEDS_PASSING_TESTS
+    proof = NEEDS_PASSING_TESTS
+    if tests.result == "passed":
+        proof = check_strays(evidence) or check_fail_to_pass(evidence)
     return [tests, proof, check_tests_kept(evidence)]
 
 
