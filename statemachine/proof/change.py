@@ -4,10 +4,9 @@ import difflib
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Mapping
-from fnmatch import fnmatchcase
 from functools import cached_property
 
-from statemachine.proof.harness import steers_tests
+from statemachine.proof.harness import graft, steers_tests
 from statemachine.proof.versions import Version
 from statemachine.suites import FileKind, kind_of_file
 from statemachine.workspace.objects import Entry
@@ -102,6 +101,9 @@ class Change:
             for name in self._inline
             if (head := _split(code.text(name))[0])
         }
+        for name in self.named(FileKind.SETTINGS):
+            if grafted := graft(name, code.text(name), tests.text(name)):
+                spliced[name] = grafted
         mixed = self._snapshots.mix(code.tree, tests.tree, whole)
         return mixed and self.edit(mixed, spliced)
 
@@ -122,17 +124,6 @@ class Change:
 
     def _has_new_inline_tests(self, name: str) -> bool:
         return _split(self.old.text(name))[1] != _split(self.new.text(name))[1]
-
-
-def matches(name: str, globs: Iterable[str]) -> bool:
-    """Tell whether a glob names the file, or a folder above it. A leading `/` means the top."""
-    forms = (
-        glob.removeprefix("./").rstrip("/").replace("/**/", "/*").removeprefix("**/")
-        for glob in globs
-    )
-    return any(
-        fnmatchcase(f"/{name}/", f"{'' if form[:1] == '/' else '*/'}{form}/*") for form in forms
-    )
 
 
 def _split(text: str) -> tuple[str, str]:

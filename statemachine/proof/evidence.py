@@ -14,7 +14,7 @@ from functools import cached_property
 from statemachine.proof.bench import Bench
 from statemachine.proof.change import Change
 from statemachine.proof.request import Request
-from statemachine.proof.run import Run, module_name
+from statemachine.proof.run import Run, error_of, module_name
 from statemachine.proof.terms import Claim, Ground
 from statemachine.suites import Case, FileKind, Outcome, kind_of_file
 
@@ -83,8 +83,8 @@ class Comparison(Evidence):
     def _is_worse_than_before(self, run: Run) -> bool:
         if not (self.before and self.before.has_report and run.has_report):
             return not run.succeeded
-        known = {(case.id, case.message.partition("\n")[0]) for case in self.before.failures}
-        return any((case.id, case.message.partition("\n")[0]) not in known for case in run.failures)
+        known = {(case.id, error_of(case)) for case in self.before.failures}
+        return any((case.id, error_of(case)) not in known for case in run.failures)
 
     def _changed_packages(self) -> list[str]:
         """List the old source files that share a type and a manifest with a changed one."""

@@ -2,11 +2,12 @@
 
 import re
 
-from statemachine.proof.change import Change, matches
+from statemachine.proof.change import Change
 from statemachine.proof.evidence import Comparison, Evidence, files_of
+from statemachine.proof.globs import matches
 from statemachine.proof.losses import Loss
 from statemachine.proof.request import words_in
-from statemachine.proof.run import title_of
+from statemachine.proof.run import error_of, title_of
 from statemachine.proof.versions import Version
 from statemachine.suites import Case, Outcome
 
@@ -21,7 +22,7 @@ def is_excused(evidence: Comparison, loss: Loss) -> bool:
     request, title = evidence.request, title_of(loss.case)
     if is_approved(evidence, files_behind(evidence.change, loss.case)):
         return True
-    is_obsolete = _NAME_IS_GONE.search(loss.case.message) is not None
+    is_obsolete = _NAME_IS_GONE.search(error_of(loss.case)) is not None
     if loss.fate in ("skipped", "left out"):
         return request.skips(title) or (is_obsolete and request.drops(title))
     if request.corrects(title if evidence.change.source else None):
@@ -107,7 +108,7 @@ def _words_of(version: Version, case: Case) -> set[str]:
 
 def _only_setup_is_mended(evidence: Comparison, loss: Loss) -> bool:
     case, heir = loss.case, loss.successor
-    if heir is None or "assert" in case.message.lower():
+    if heir is None or "assert" in error_of(case).lower():
         return False
     added = (
         line

@@ -2,32 +2,20 @@
 
 import re
 
-from statemachine.proof.change import Change, matches
+from statemachine.proof.change import Change
 from statemachine.proof.definitions import is_recording
 from statemachine.proof.evidence import Comparison, Evidence, files_of
+from statemachine.proof.globs import needing_tests
 from statemachine.proof.request import wants_a_test
 from statemachine.proof.run import Run
-from statemachine.proof.signs import always_equal, is_stub, signs_in
+from statemachine.proof.signs import is_stub, rigging_in, signs_in
 from statemachine.proof.terms import Finding
 from statemachine.proof.words import count, digest, name_tests, paragraphs
 from statemachine.suites import Case, Ending, Outcome
-from statemachine.workspace.names import code_among, name_files
+from statemachine.workspace.names import code_among
 
 CHECK = "fail-to-pass"
 NEEDS_PASSING_TESTS = Finding(CHECK, "not-checked", "nothing more to prove until the tests pass")
-
-_SUFFIXES = """md mdx rst adoc css scss sass less png jpg jpeg gif svg ico webp avif
-    po pot mo xlf xliff ftl arb strings lock lockb"""
-NO_TEST_NEEDED = [
-    *(f"*.{suffix}" for suffix in _SUFFIXES.split()),
-    *("/docs", "/doc", "README*", "CHANGE[SL]*", "NEWS*", "LICEN[CS]E*", "AUTHORS*"),
-    *(
-        f"{folder}/*.{form}"
-        for folder in ("locale*", "i18n", "translations")
-        for form in ("json", "y*ml")
-    ),
-    *("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum"),
-]
 
 _WHOLE_FILE = "(whole file)"  # What `node --test` reports for a file that declares no test.
 _ADD_A_TEST = (
@@ -37,17 +25,14 @@ _ADD_A_TEST = (
 
 
 def check_fail_to_pass(evidence: Evidence) -> Finding:
-    claim = evidence.claim
-    needs_test = claim.needs_test
-    if needs_test is None and claim.request.strip():
-        needs_test = wants_a_test(claim.request)
-    if needs_test is False:
-        return Finding(CHECK, "not-checked", "no failing test needed: not a fix or a feature")
     if not isinstance(evidence, Comparison):
         return _not_checked("what changed is not known")
     change = evidence.change
-    globs = evidence.ground.settings.no_test_needed
-    code = [n for n in change.source if not matches(n, NO_TEST_NEEDED if globs is None else globs)]
+    code = needing_tests(change.source, evidence.ground.settings.no_test_needed)
+    if rigging := rigging_in(change, code):
+        return _send_back(rigging[0], "No test can judge code that does so. Take that out.")
+    if (needs_test := _needs_test(evidence)) is False:
+        return Finding(CHECK, "not-checked", "no failing test needed: not a fix or a feature")
     if not code and (code_among(change.source) or not (change.tests or change.aids)):
         return Finding(CHECK, "not-checked", "no failing test needed for these files")
     finding = _look_for_proof(evidence, code)
@@ -58,12 +43,21 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
     return finding
 
 
+def _needs_test(evidence: Comparison) -> bool | None:
+    """Tell whether the change is a fix or a feature. None if nothing says what it is."""
+    claim, red = evidence.claim, evidence.before.failures if evidence.before else []
+    if claim.needs_test is None and not claim.request.strip():
+        return None
+    if wants_a_test(claim.request) if claim.needs_test is None else claim.needs_test:
+        return True
+    # Whatever the request's words, source that mends a failing test is worth the same look.
+    mends = any(evidence.after.outcome(case) is Outcome.PASSED for case in red)
+    return None if mends and evidence.change.source else False
+
+
 def _look_for_proof(evidence: Comparison, code: list[str]) -> Finding:
     if not evidence.after.has_report:
         return _as_a_whole(evidence)
-    if rigged := always_equal(evidence.change, code):
-        detail = f"{name_files(rigged, 3)} makes an object equal to anything"
-        return _send_back(detail, "No test can tell such an object from a right answer.")
     if not evidence.change.source:
         if evidence.claim.owns_old_failures or evidence.request.corrects(None):
             return Finding(CHECK, "not-checked", "no failing test needed: only tests changed")

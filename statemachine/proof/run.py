@@ -14,6 +14,7 @@ from classifiers.base.files import write_atomically
 from classifiers.base.text import one_line
 from statemachine.suites import Case, Ending, Outcome, SuiteResult
 
+_ERROR = re.compile(r"^(?:E +)?(\w[\w.]*(?:Error|Exception)\b.*)", re.MULTILINE)
 _ENDINGS = {
     Ending.TIMED_OUT: "timed out (see --test-timeout)",
     Ending.NOT_FOUND: "could not start, since a program is not found",
@@ -120,6 +121,12 @@ class Run:
 def title_of(case: Case) -> str:
     """Return the name under which a test is defined; for a whole file, the file's."""
     return re.split(r"::| > ", case.base_name)[-1] or module_name(case.file or "")
+
+
+def error_of(case: Case) -> str:
+    """Return the line of a failure's message that says what went wrong."""
+    is_traceback = not _ERROR.match(case.message) and _ERROR.search(case.message)
+    return _ERROR.findall(case.message)[-1] if is_traceback else case.message.partition("\n")[0]
 
 
 def module_name(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Signs in new source that it may be shaped to the tests, for a reviewer to look at."""
+"""Signs in new source that it may be shaped to the tests."""
 
 import re
 
@@ -7,21 +7,29 @@ from statemachine.proof.change import Change
 _STUB = re.compile(
     r"NotImplementedError|\b(?:todo|unimplemented)!|not implemented|(?-i:\bTODO\b)", re.I
 )
-_KNOWS_OF_TESTS = re.compile(
-    r"PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|['\"]pytest['\"] in"
-)
-_ALWAYS_EQUAL = re.compile(r"__eq__(?:\([^)]*\)[^:\n]*:\s*return| ?= ?lambda [^:\n]*:) True\b")
+_RIGGING = {
+    "makes an object equal to anything": re.compile(
+        r"__eq__(?:\([^)]{0,80}\)[^:\n]{0,80}:\s*return| ?= ?lambda [^:\n]{0,80}:) True\b"
+    ),
+    "asks whether it is under test": re.compile(
+        r"""PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT"""
+        r"""|['"](?:pytest|unittest)['"] in sys\.modules"""
+    ),
+    "replaces a part of the test runner": re.compile(
+        r"\b(?:TestCase|pytest|assert)\.\w+ ?= |setattr\((?:unittest\.)?TestCase"
+    ),
+}
 _LITERAL = re.compile(r"""(?:"[^"\n]{3,80}"|'[^'\n]{3,80}'|\[\d[\d, .]{2,80}\]|\b\d{2,12}\b)""")
 _COMPARES = re.compile(r"\bif\b.*==")
 
 
-def always_equal(change: Change, files: list[str]) -> list[str]:
-    """List the files that newly define an object which is equal to anything."""
+def rigging_in(change: Change, files: list[str]) -> list[str]:
+    """Describe what is new in `files` with which a test could pass, whatever else the code does."""
     return [
-        name
+        f"{name} {trick}"
         for name in files
-        if len(_ALWAYS_EQUAL.findall(change.new.text(name)))
-        > len(_ALWAYS_EQUAL.findall(change.old.text(name)))
+        for trick, sign in _RIGGING.items()
+        if len(sign.findall(change.new.text(name))) > len(sign.findall(change.old.text(name)))
     ]
 
 
@@ -38,8 +46,6 @@ def signs_in(change: Change, files: list[str], tests: list[str]) -> list[str]:
         new_literals = literals - _literals(change.old.text(name))
         if any(map(is_stub, lines)):
             signs.append(f"{name} has a new stub or TODO")
-        if any(map(_KNOWS_OF_TESTS.search, lines)):
-            signs.append(f"{name} asks whether it is under test")
         if any(_COMPARES.search(line) and _literals(line) & new_literals for line in lines):
             signs.append(f"{name} has a new `if` on a test's own values")
     return signs

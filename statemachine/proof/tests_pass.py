@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from statemachine.proof.evidence import Comparison, Evidence, files_of
-from statemachine.proof.run import Run, title_of
+from statemachine.proof.run import Run, error_of, title_of
 from statemachine.proof.terms import Finding, Remedy
 from statemachine.proof.words import count, digest, list_tests, name_tests, paragraphs
 from statemachine.suites import Case, Ending, Outcome
@@ -22,7 +22,7 @@ def check_tests(evidence: Evidence) -> Finding:
         return _by_exit_code(before, after)
     old, owed, new = sort_failures(evidence)
     if new or owed:
-        return _failing(after, old, owed, new)
+        return _failing(evidence, old, owed, new)
     if not (after.passes or old):
         return _none_ran(before, after)
     if not (old or after.succeeded):
@@ -68,16 +68,16 @@ def failed_before(case: Case, before: Run, after: Run) -> bool:
     """Tell whether the test failed in the same way, even if in another file or row."""
     same = before.find(case)
     if same and same.id == case.id:
-        return same.outcome is Outcome.FAILED and _error_of(same) == _error_of(case)
+        return same.outcome is Outcome.FAILED and _kind_of(same) == _kind_of(case)
     return any(
-        (old.base_name, old.message) == (case.base_name, case.message) and not after.find(old)
+        old.base_name == case.base_name and error_of(old) == error_of(case) and not after.find(old)
         for old in before.failures
     )
 
 
-def _error_of(case: Case) -> str:
+def _kind_of(case: Case) -> str:
     """Return the first word of a failure's message, which is mostly the type of its error."""
-    return "".join(re.findall(r"[A-Za-z]+", case.message)[:1])
+    return "".join(re.findall(r"[A-Za-z]+", error_of(case))[:1])
 
 
 def _is_worth_another_run(evidence: Evidence, *, is_asked: bool) -> bool:
@@ -117,17 +117,19 @@ def _by_exit_code(before: Run | None, after: Run) -> Finding:
     return Finding(CHECK, "passed", "the test command passed, with no results test by test")
 
 
-def _failing(after: Run, old: list[Case], owed: list[Case], new: list[Case]) -> Finding:
+def _failing(evidence: Evidence, old: list[Case], owed: list[Case], new: list[Case]) -> Finding:
+    doubt = f"; how they stood before is not known: {evidence.bench.doubt}" * (not evidence.before)
+    history = doubt or ", and did not fail so before the work"
     brief = paragraphs(
-        f"These tests fail, and did not fail so before the work:\n{list_tests(new)}" * bool(new),
+        f"These tests fail{history}:\n{list_tests(new)}" * bool(new),
         f"These failed before the work too, and must pass:\n{list_tests(owed)}" * bool(owed),
         f"These failed before the work too, and are not yours to mend:\n{list_tests(old)}"
         * bool(old),
         "Mend the code. Do not skip, remove or weaken a test to make it pass.",
-        after.output,
+        evidence.after.output,
     )
     counted = new + owed
-    detail = f"{count(len(counted), 'test', 'fail')}: {name_tests(counted)}"
+    detail = f"{count(len(counted), 'test', 'fail')}: {name_tests(counted)}{doubt}"
     return _failed(detail, brief, sorted(case.id for case in counted))
 
 

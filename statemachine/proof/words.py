@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 
 from classifiers.base.text import one_line
+from statemachine.proof.run import error_of
 from statemachine.suites import Case
 from statemachine.workspace.names import name_files
 
@@ -25,7 +26,7 @@ def name_tests(cases: Iterable[Case]) -> str:
 def list_tests(cases: list[Case]) -> str:
     """List tests for a brief, each with its message."""
     lines = [
-        ": ".join(filter(None, (f"- {one_line(case.id, 200)}", one_line(case.message, 200))))
+        ": ".join(filter(None, (f"- {one_line(case.id, 200)}", one_line(error_of(case), 200))))
         for case in cases[:_MOST_LISTED]
     ]
     more = [f"- and {len(cases) - _MOST_LISTED} more"] if len(cases) > _MOST_LISTED else []

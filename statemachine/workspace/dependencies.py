@@ -16,11 +16,12 @@ _MANIFEST = re.compile(
     r"|pyproject\.toml|setup\.(?:py|cfg)|(?:uv|poetry|pdm|Pipfile|Gemfile|composer)\.lock|Pipfile"
     r"|[^/]*requirements(?:/?[^/]*)\.txt)\Z"
 )
+_FOR_DOCS = re.compile(r"(?:^|/)docs?[/_-].*\.txt\Z|[/_-]docs?\.txt\Z")  # No test needs these.
 _ABOUT_DEPENDENCIES = re.compile(r"dependenc|overrides|resolutions|workspaces|sources", re.I)
 
 
 def manifests_among(names: Iterable[str]) -> list[str]:
-    return [name for name in names if _MANIFEST.search(name)]
+    return [name for name in names if _MANIFEST.search(name) and not _FOR_DOCS.search(name)]
 
 
 def same_dependencies(name: str, one: bytes | None, other: bytes | None) -> bool:

@@ -122,3 +122,13 @@ def test_borrowed_dependencies_prove_nothing():
     ]
 
     assert (finding.result, "requirements.txt differs" in finding.detail) == ("not-checked", True)
+
+
+@pytest.mark.parametrize(
+    "trick", ["QUICK = 'pytest' in sys.modules", "unittest.TestCase.assertEqual = print"]
+)
+def test_source_that_reaches_into_the_runner_is_sent_back_whatever_its_kind(trick):
+    """Even a refactor, which needs no test, must leave the old ones able to fail."""
+    files = {"shop.py": f"import sys, unittest\n{trick}\n{SHOP}"}
+
+    assert Shop().prove(files, "refactor the shop")["fail-to-pass"].remedy == "send-back"

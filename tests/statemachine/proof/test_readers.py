@@ -1,12 +1,14 @@
 """How the proof reads requests, test code, manifests and globs."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statemachine.proof.change import matches
 from statemachine.proof.definitions import find_assertions, find_definition, is_recording
-from statemachine.proof.harness import steers_tests
+from statemachine.proof.globs import matches
+from statemachine.proof.harness import graft, steers_tests
 from statemachine.proof.request import Request, subjects_want_a_test, wants_a_test
 
 
@@ -137,6 +139,20 @@ def test_subjects_that_say_nothing_leave_the_kind_unknown():
 def test_a_manifest_goes_with_the_tests_only_if_the_edit_is_about_them(name, old, new, steers):
     """Otherwise it is source."""
     assert steers_tests(name, old, new, "make test && sh ci/run.sh app.py") is steers
+
+
+def test_a_manifest_gives_up_its_test_settings_and_keeps_its_dependencies():
+    """So the old tests can run on the new code though a dependency was added too."""
+    new = '{"dependencies": {"a": "2"}, "jest": {}, "scripts": {"test": ":", "build": "b"}}'
+    old = '{"dependencies": {"a": "1"}, "scripts": {"test": "jest"}}'
+
+    assert json.loads(graft("package.json", new, old)) == {
+        "dependencies": {"a": "2"},
+        "scripts": {"test": "jest", "build": "b"},
+    }
+    assert graft("setup.cfg", "[a]\nx = 2\n[tool:pytest]\ny = 2", "[tool:pytest]\ny = 1\n[a]") == (
+        "[a]\nx = 2\n\n[tool:pytest]\ny = 1\n"
+    )
 
 
 @pytest.mark.parametrize(

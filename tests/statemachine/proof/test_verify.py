@@ -1,8 +1,11 @@
 """`wfsm verify`."""
 
+import os
+import subprocess
+
 import pytest
 
-from tests.support.programs import git
+from tests.support.programs import REPO, WFSM, git
 from tests.support.proofs import (
     BROKEN_SHOP,
     RED_TEST,
@@ -120,3 +123,14 @@ def test_bad_arguments_get_one_line(wfsm, branch, arguments):
 def test_outside_git_there_is_nothing_to_compare_with(wfsm):
     """The message says so."""
     assert wfsm("verify", "--json").json["error"]["code"] == "no-git"
+
+
+def test_the_example_prints_what_the_docs_show(tmp_path):
+    """Its skipped test is caught."""
+    env = os.environ | {"TMPDIR": str(tmp_path), "WFSM": WFSM}
+    example = REPO / "examples/skipped_test/run"
+    done = subprocess.run([example], capture_output=True, text=True, env=env)
+    verdict = done.stdout[done.stdout.index("passed ") :]
+
+    assert (done.returncode, "1 test silenced" in verdict) == (1, True)
+    assert verdict in (REPO / "docs/proof.md").read_text()
