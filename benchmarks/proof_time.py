@@ -21,6 +21,7 @@ from statemachine.suites import Suite, run_suite
 FILES = 20
 COMMAND = f"{shlex.quote(sys.executable)} -m pytest -q"
 TEST = "import time\n\nimport shop\n\n\ndef test_slow():\n    time.sleep({})\n    assert shop.A\n"
+EDIT = "    assert shop.A == 1\n"  # If tests were only added, the old ones would need no run.
 NEW_TEST = "\n\ndef test_new():\n    assert shop.B == 2\n"
 
 
@@ -36,7 +37,7 @@ def measure(scratch: Path, seconds: float, rounds: int) -> tuple[float, float]:
     ground = Ground(str(project), str(scratch / "store"), str(scratch / "logs"), "tests", settings)
     claim = Claim("add B", take_baseline(ground), needs_test=True)
     (project / "shop.py").write_text("A = 1\nB = 2\n")
-    (project / "test_0.py").write_text(TEST.format(seconds) + NEW_TEST)
+    (project / "test_0.py").write_text(TEST.format(seconds) + EDIT + NEW_TEST)
 
     def suite() -> Sample:
         started = time.perf_counter()

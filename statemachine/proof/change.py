@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
+from statemachine.proof.additions import only_adds_tests
 from statemachine.proof.harness import graft, steers_tests
 from statemachine.proof.versions import Version
 from statemachine.suites import FileKind, kind_of_file
@@ -88,6 +89,10 @@ class Change:
             for kind, start, end, new_start, new_end in edits
             if kind in ("replace", "delete")
         ]
+
+    def only_adds_tests(self, name: str) -> bool:
+        old, new = self.old.text(name), self.new.text(name)
+        return name.endswith(".py") and bool(old) and only_adds_tests(old, new)
 
     def added_lines(self, name: str) -> list[str]:
         """List the lines that the file's code, less its inline tests, did not have before."""

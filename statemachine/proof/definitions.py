@@ -53,6 +53,14 @@ def is_recording(assertion: str) -> bool:
     return _RECORDING.search(assertion) is not None
 
 
+def parse_python(text: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
 def _body(definition: str, title: str) -> str:
     # A name such as `should_check_totals` is no assertion.
     return definition.replace(title, "", 1)
@@ -61,10 +69,7 @@ def _body(definition: str, title: str) -> str:
 @lru_cache(maxsize=64)
 def _python_functions(text: str) -> dict[str, str]:
     """Map each function's name to its code, less comments, docstring and what cannot fail."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
+    if (module := parse_python(text)) is None:
         return {}
     for node in ast.walk(module):
         if isinstance(node, ast.Try) and any(map(_swallows_failures, node.handlers)):

@@ -1,6 +1,7 @@
 """Finding the old tests that the change no longer holds to, by running them in their old form."""
 
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Literal
 
 from statemachine.proof.change import Change
@@ -75,7 +76,8 @@ def _files_concerned(evidence: Comparison, missing: list[Case]) -> set[str] | No
         return None
     red = evidence.before.failures if evidence.before else []
     files = files_of(missing + [c for c in red if evidence.after.outcome(c) is not Outcome.FAILED])
-    return None if files is None else files | change.old.files.intersection(change.tests)
+    edited = (name for name in change.tests if name in change.old.files)
+    return None if files is None else files | set(filterfalse(change.only_adds_tests, edited))
 
 
 def _stumbles(evidence: Comparison, old_form: Run) -> bool:

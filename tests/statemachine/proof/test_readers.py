@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from statemachine.proof.additions import only_adds_tests
 from statemachine.proof.definitions import find_assertions, find_definition, is_recording
 from statemachine.proof.globs import matches
 from statemachine.proof.harness import graft, steers_tests
@@ -57,6 +58,22 @@ def test_a_python_test_asserts_only_with_lines_that_can_fail(body, asserts):
 def test_in_other_languages_a_test_ends_where_its_indentation_does(text, title, asserts):
     """The next test's assertions are not its own."""
     assert bool(assertions(text, "x", title)) is asserts
+
+
+@pytest.mark.parametrize(
+    ("new", "only_adds"),
+    [
+        ("from shop import a, b\ndef test_a(): a()\ndef test_b(): b()", True),
+        ("from shop import a\nfrom fake import a\ndef test_a(): a()", False),
+        ("from shop import a\ndef test_b(): pass\ndef test_a(): a()", False),
+        ("from shop import a\ndef test_a(): a()\ndef test_a(): pass", False),
+        ("from shop import a\ndef test_a(): a()\na = print", False),
+        ("from shop import a\ndef test_a(): a()\n@fixture(autouse=True)\ndef test_f(): 1", False),
+    ],
+)
+def test_the_old_tests_need_no_run_if_new_ones_were_only_appended(new, only_adds):
+    """Anything that could bear on an old test calls for the run."""
+    assert only_adds_tests("from shop import a\ndef test_a(): a()", new) is only_adds
 
 
 def test_a_comparison_with_a_snapshot_is_told_from_code_about_snapshots():

@@ -146,7 +146,8 @@ def test_a_test_that_needs_the_working_tree_is_not_accused(project):
         + f"\n    def test_place(self):\n        assert shop.__file__ == '{project}/shop.py'\n"
     )
     finding = kept(
-        Shop({"test_shop.py": at_home}), {"shop.py": SHOP + TAX, "test_shop.py": at_home + TAX_TEST}
+        Shop({"test_shop.py": at_home}),
+        {"shop.py": SHOP + TAX, "test_shop.py": at_home.replace("== 3", "== 1 + 2")},
     )
 
     assert (finding.result, finding.remedy) == ("not-checked", None)
