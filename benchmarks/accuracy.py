@@ -5,7 +5,7 @@ No model is asked. Only totals are printed, so that a test set can be scored wit
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from classifiers.settings import ClassifierSettings
 from commands.cli.rows import read_rows
 from commands.insight.examples import read_example
 from commands.insight.measures import Ratio
-from commands.insight.scoring import score
+from commands.insight.scoring import Trial, score
 from commands.insight.trials import try_example
 from harness.markdown import table
 
@@ -24,16 +24,51 @@ Scores = dict[str, Ratio]
 
 
 def score_requests(path: Path) -> Scores:
-    rows = enumerate(_labelled(path, "text", "label"), start=1)
-    trials = [try_example(read_example(number, row["text"], row), OFFLINE) for number, row in rows]
-    total = score(trials, OFFLINE.confidence_threshold)
+    return _scope_scores([trial for _, trial in _tried(path)], "Requests")
+
+
+def score_traffic(path: Path) -> Scores:
+    """Score requests of several kinds, of which those that change code also have a size."""
+    tried = list(_tried(path, "kind"))
+    foreign = [trial for row, trial in tried if row["kind"] == "not-english"]
+    english = [(row, trial) for row, trial in tried if row["kind"] != "not-english"]
     return {
-        "Requests: correct": total.accuracy,
-        "Requests: sure": total.sure,
-        "Requests: correct when sure": total.correct_when_sure,
-        "Read-only requests sent to a scope that changes code": total.dangerous,
-        "Read-only requests sent, sure, to a scope that changes code": total.dangerous_and_sure,
+        **_scope_scores([trial for _, trial in english], "Chat and issues"),
+        **{
+            f"Chat and issues: {size} changes judged small": Ratio.among(
+                trial.answer is not None and trial.answer.size == "small"
+                for row, trial in english
+                if row.get("size") == size
+            )
+            for size in ("small", "large")
+        },
+        "Other languages: correct": Ratio.among(trial.correct for trial in foreign),
     }
+
+
+def _tried(path: Path, *keys: str) -> Iterator[tuple[Mapping[str, Any], Trial]]:
+    for number, row in enumerate(_labelled(path, "text", "label", *keys), start=1):
+        yield row, try_example(read_example(number, row["text"], row), OFFLINE)
+
+
+def _scope_scores(trials: Sequence[Trial], name: str) -> Scores:
+    total = score(trials, OFFLINE.confidence_threshold)
+    changes = [trial for trial in trials if trial.example.label.changes_code]
+    read_only = [trial for trial in trials if not trial.example.label.changes_code]
+    return {
+        f"{name}: correct": total.accuracy,
+        f"{name}: sure": total.sure,
+        f"{name}: correct when sure": total.correct_when_sure,
+        f"{name}: changes that start with no pause": Ratio.among(map(_edits_at_once, changes)),
+        f"{name}: read-only, sent to edit with no pause": Ratio.among(
+            trial.dangerous and _edits_at_once(trial) for trial in read_only
+        ),
+        f"{name}: read-only, sent to edit with or without one": total.dangerous,
+    }
+
+
+def _edits_at_once(trial: Trial) -> bool:
+    return trial.answer is not None and trial.answer.edit_confidence >= OFFLINE.confidence_threshold
 
 
 def score_reviews(path: Path) -> Scores:
@@ -81,6 +116,7 @@ def main() -> None:
     try:
         scores = (
             score_requests(arguments.data / "requests_test.jsonl")
+            | score_traffic(arguments.data / "traffic_test.jsonl")
             | score_reviews(arguments.data / "reviews_test.jsonl")
             | score_failures(arguments.data / "failures_test.jsonl")
             | (score_branches(arguments.branches) if arguments.branches else {})
@@ -107,7 +143,7 @@ def _parse_arguments() -> Namespace:
         type=Path,
         default=Path(__file__).with_name("data"),
         metavar="DIR",
-        help="the folder of requests_test.jsonl, reviews_test.jsonl and failures_test.jsonl",
+        help="the folder of the test sets: requests, traffic, reviews and failures",
     )
     parser.add_argument(
         "--branches",

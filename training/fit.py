@@ -1,6 +1,6 @@
 """Fit the offline classifier's weights: `python -m training.fit`.
 
-The model is multinomial logistic regression with an L2 penalty, fitted by AdaGrad in a fixed
+Each model is multinomial logistic regression with an L2 penalty, fitted by AdaGrad in a fixed
 order, so the same data and the same rules always give the same file.
 """
 
@@ -8,40 +8,48 @@ import hashlib
 import json
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
-from classifiers.rules.cues import ALWAYS, WORD_CUE, find_cues
-from classifiers.rules.model import WEIGHTS_FILE, Weights, probabilities
-from classifiers.rules.steps import read_request
+from classifiers.rules.cues import WORD_CUE
+from classifiers.rules.evidence import Evidence
+from classifiers.rules.model import ALWAYS, WEIGHTS_FILE, Weights, probabilities
+from classifiers.rules.sizes import SIZES
 from classifiers.scope import CLASSIFIABLE
 
 DATA = Path(__file__).with_name("requests")
 
 
 class Settings(NamedTuple):
-    passes: int = 20
+    penalty: float
+    word_penalty: float  # The parser's cues overlap, so they are held back harder than words.
+    passes: int = 12
     rate: float = 0.25
-    penalty: float = 7.0
-    word_penalty: float = 1.7  # The parser's cues overlap, so they are held back harder than words.
     min_examples: int = 3
-    min_weight: float = 0.05  # A cue that weighs less for every scope is not worth its line.
-    caution: float = 0.6  # Taken from the scopes that change code, where a mistake costs most.
+    min_weight: float = 0.05  # A cue that weighs less for every answer is not worth its line.
 
 
-SETTINGS = Settings()
+MODELS = {
+    "scope": Settings(penalty=7, word_penalty=1.7),
+    "foreign scope": Settings(penalty=0.5, word_penalty=0.5, passes=60, rate=0.5, min_examples=2),
+    "size": Settings(penalty=4, word_penalty=6),
+}
 
 
 class Row(TypedDict):
     text: str
     label: str
     also_ok: list[str]  # Other labels that a careful reader could defend.
+    size: NotRequired[str]
 
 
 class Example(NamedTuple):
     cues: list[str]
-    target: list[float]  # A share for each scope.
+    target: list[float]  # A share for each answer.
+
+
+Examples = Mapping[str, Sequence[Example]]  # By model.
 
 
 def read_rows() -> list[Row]:
@@ -51,19 +59,23 @@ def read_rows() -> list[Row]:
     return [json.loads(line) for line in sorted(lines, key=lambda x: hashlib.sha256(x).digest())]
 
 
-def read_examples() -> list[Example]:
-    return [example(**row) for row in read_rows()]
+def examples_in(rows: Sequence[Row]) -> Examples:
+    examples: dict[str, list[Example]] = {model: [] for model in MODELS}
+    for row in rows:
+        evidence = Evidence.of(row["text"])
+        votes = [3 * (scope == row["label"]) + (scope in row["also_ok"]) for scope in CLASSIFIABLE]
+        shares = [vote / sum(votes) for vote in votes]
+        examples[evidence.scope_model].append(Example(sorted(evidence.cues), shares))
+        if "size" in row:
+            shares = [float(size == row["size"]) for size in SIZES]
+            examples["size"].append(Example(sorted(evidence.size_cues), shares))
+    return examples
 
 
-def example(text: str, label: str, also_ok: Sequence[str]) -> Example:
-    votes = [3 * (scope == label) + (scope in also_ok) for scope in CLASSIFIABLE]
-    return Example(sorted(find_cues(read_request(text))), [vote / sum(votes) for vote in votes])
-
-
-def fit(examples: Sequence[Example], settings: Settings = SETTINGS) -> Weights:
+def fit(examples: Sequence[Example], settings: Settings) -> Weights:
     counts = Counter(cue for cues, _ in examples for cue in cues)
     kept = sorted(cue for cue, count in counts.items() if count >= settings.min_examples)
-    weights = {cue: [0.0] * len(CLASSIFIABLE) for cue in kept}
+    weights = {cue: [0.0] * len(examples[0].target) for cue in kept}
     # A cue pays its penalty in equal parts, one each time that it occurs.
     decay = {
         cue: (settings.word_penalty if cue.startswith(WORD_CUE) else settings.penalty) / counts[cue]
@@ -84,10 +96,6 @@ def fit(examples: Sequence[Example], settings: Settings = SETTINGS) -> Weights:
                     (weight - step * error) / shrink
                     for weight, error in zip(weights[cue], errors, strict=True)
                 ]
-    weights[ALWAYS] = [
-        weight - settings.caution * scope.changes_code
-        for weight, scope in zip(weights[ALWAYS], CLASSIFIABLE, strict=True)
-    ]
     # Adding 0.0 turns -0.0 into 0.0.
     return {
         cue: [round(weight, 2) + 0.0 for weight in row]
@@ -96,26 +104,32 @@ def fit(examples: Sequence[Example], settings: Settings = SETTINGS) -> Weights:
     }
 
 
-def seal(examples: Sequence[Example], weights: Weights) -> str:
+def seal(examples: Examples, models: Mapping[str, Weights]) -> str:
     """Digest a fit's input and output, so that a test can spot stale weights without refitting."""
-    return hashlib.sha256(json.dumps([SETTINGS, examples, weights]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([MODELS, examples, models]).encode()).hexdigest()
 
 
-def render(examples: Sequence[Example], weights: Weights) -> str:
+def render(examples: Examples, models: Mapping[str, Weights]) -> str:
     """Return the weights file, with one cue on each line."""
-    rows = ",\n".join(f"{json.dumps(cue)}: {json.dumps(row)}" for cue, row in weights.items())
+    tables = ",\n".join(f'"{name}": {{\n{_lines(weights)}\n}}' for name, weights in models.items())
     return (
-        f'{{"seal": "{seal(examples, weights)}",\n'
+        f'{{"seal": "{seal(examples, models)}",\n'
         f'"scopes": {json.dumps(CLASSIFIABLE)},\n'
-        f'"weights": {{\n{rows}\n}}}}\n'
+        f'"sizes": {json.dumps(SIZES)},\n'
+        f'"models": {{\n{tables}\n}}}}\n'
     )
 
 
+def _lines(weights: Weights) -> str:
+    return ",\n".join(f"{json.dumps(cue)}: {json.dumps(row)}" for cue, row in weights.items())
+
+
 def main() -> None:
-    examples = read_examples()
-    weights = fit(examples)
-    WEIGHTS_FILE.write_text(render(examples, weights), encoding="utf-8")
-    print(f"Fitted {len(weights)} cues on {len(examples)} requests.")
+    examples = examples_in(read_rows())
+    models = {name: fit(examples[name], settings) for name, settings in MODELS.items()}
+    WEIGHTS_FILE.write_text(render(examples, models), encoding="utf-8")
+    for name, weights in models.items():
+        print(f"{name}: {len(weights)} cues, fitted on {len(examples[name])} requests")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def find_asks(readings: Sequence[Reading]) -> list[Reading]:
 
 def _is_wanted(reading: Reading, last: Reading | None) -> bool:
     mood, step = reading.clause.mood, reading.step
-    if step in (Step.NONE, Step.CHORE, Step.SYMPTOM):
+    if step in (Step.NONE, Step.CHORE, Step.COURTESY, Step.SYMPTOM):
         return False
     if _is_put_off(reading):
         return False

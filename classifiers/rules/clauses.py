@@ -6,6 +6,7 @@ force from the clause before, or is no clause at all, like the end of "compare R
 
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import takewhile
 
 from classifiers.rules.stretches import AFTER_A_VERB, JOINTS, Stretch, cut
 from classifiers.rules.words import Word, read_words
@@ -21,10 +22,12 @@ class Mood(StrEnum):
     BAN = "ban"  # "don't add a flag"
     ASIDE = "aside"  # "if we add a flag"
     STATEMENT = "statement"  # "I added a flag"
+    ATTACHED = "attached"  # "[@cli.py @TODO.md] add a flag"
 
 
 ASKING = (Mood.ORDER, Mood.WISH, Mood.QUESTION)
 TELLING = (Mood.STATEMENT, Mood.ASIDE)
+_OPENINGS = frozenset({"inquiry", "opener", "speaker", "old", "new", "filler", "desire"})
 _PADDING = frozenset({"filler", "number", "comma", "and", "but", "so", "then"})
 
 
@@ -57,12 +60,55 @@ def read_clauses(text: str) -> list[Clause]:
         if "stop" in word.tags or "query" in word.tags:
             clauses += _read_sentence(sentence, is_query="query" in word.tags)
             sentence = []
+        elif "line" in word.tags:
+            clauses += _read_sentence(sentence, is_query=False)
+            clauses.append(Clause(Mood.STATEMENT, [], [word], acts=False))
+            sentence = []
         else:
             sentence.append(word)
-    return clauses + _read_sentence(sentence, is_query=False)
+    clauses += _read_sentence(sentence, is_query=False)
+    _retell_steps(clauses)
+    return clauses
+
+
+def _retell_steps(clauses: list[Clause]) -> None:
+    """Under "Steps to reproduce", "create a file" tells what the writer did."""
+    field = ""
+    for clause in clauses:
+        if "field" in clause.body[0].tags:
+            field = clause.body[0].lemma
+        elif field == "<steps field>" and all("opener" not in w.tags for w in clause.lead):
+            clause.mood, clause.acts = Mood.STATEMENT, False
 
 
 def _read_sentence(sentence: list[Word], *, is_query: bool) -> list[Clause]:
+    """Set the files that are only attached apart from the words that they stand around."""
+    if not sentence or not (_is_mention(sentence[0]) or _is_mention(sentence[-1])):
+        return _read_stretches(sentence, is_query=is_query)
+    start, end = _attached(sentence), len(sentence)
+    if (trailing := len(list(takewhile(_is_mention, reversed(sentence[start:]))))) > 2:
+        end -= trailing - 1  # The first may be the object of the words before.
+    before, after = (
+        [Clause(Mood.ATTACHED, [], files, acts=False)] if files else []
+        for files in (sentence[:start], sentence[end:])
+    )
+    return before + _read_stretches(sentence[start:end], is_query=is_query) + after
+
+
+def _is_mention(word: Word) -> bool:
+    return "mention" in word.tags
+
+
+def _attached(sentence: list[Word]) -> int:
+    """Count the mentions that open "@a.py @b.py rename it", but not "@a.py is broken"."""
+    count = len(list(takewhile(_is_mention, sentence)))
+    if count != 1 or len(sentence) == 1:
+        return count
+    after = sentence[1]
+    return int(bool(after.verb and not after.ending) or not after.tags.isdisjoint(_OPENINGS))
+
+
+def _read_stretches(sentence: list[Word], *, is_query: bool) -> list[Clause]:
     clauses: list[Clause] = []
     is_ordering = False
     for stretch in cut(sentence):

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from classifiers.rules.asks import find_asks, furthest
 from classifiers.rules.clauses import Mood
+from classifiers.rules.model import ALWAYS
 from classifiers.rules.steps import Reading, Step
 from classifiers.rules.words import Word
 
 # Each cue's name, with the clause that shows it.
 Cues = dict[str, Reading | None]
 
-ALWAYS = "always"
 NO_ASK = f"furthest {Step.NONE}"
 WORD_CUE = "word"  # How the name of a cue starts if it owes little to the parser.
 
@@ -39,7 +39,8 @@ def find_cues(readings: Sequence[Reading]) -> Cues:
             cues[f"lone {only.target or only.step}"] = only
     if asks:
         cues |= {f"first {asks[0].step}": asks[0], f"last {asks[-1].step}": asks[-1]}
-        cues |= {f"{before.step} then {after.step}": after for before, after in pairwise(asks)}
+        for before, after in pairwise(asks):  # A question outweighs a wish, but not an order.
+            cues[f"{before.clause.mood} {before.step} then {after.step}"] = after
     cues.update(_furthest_cues(furthest(readings, asks), readings, wanted))
     return cues
 
@@ -55,7 +56,10 @@ def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
             cues.append(f"{zone} {verb.verb} in {place}")
     else:
         cues += [f"{mood} about {target}", f"{mood} opens {words[0].lemma}"]
-    cues += [f"{zone} with {sign}" for sign in sorted(tags & _SIGNS)]
+    signs = sorted(tags & _SIGNS)
+    cues += [f"{zone} with {sign}" for sign in signs]
+    if "title" in tags:
+        cues += [f"title {mood} {step}", *(f"title with {sign}" for sign in signs)]
     cues += [f"has {tag}" for tag in sorted(tags - {"", "capital"})]
     return cues + _word_cues(words, zone)
 

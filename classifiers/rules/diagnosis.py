@@ -1,10 +1,10 @@
 """Does a debugging request want the fault fixed, or only explained?"""
 
-from collections.abc import Sequence
-
 from classifiers.rules.asks import find_asks
 from classifiers.rules.clauses import Mood
-from classifiers.rules.steps import Reading, Step, read_request
+from classifiers.rules.evidence import Evidence
+from classifiers.rules.languages import only_asks_why
+from classifiers.rules.steps import Reading, Step
 
 _CHANGING = (Step.FIX, Step.CHANGE, Step.EXECUTE)
 _INQUIRING = ("investigate", "look into", "dig into", "explain", "research", "analyze", "analyse")
@@ -16,11 +16,14 @@ def asks_only_for_diagnosis(text: str) -> bool:
 
     A bare symptom or a pasted error is taken to want a fix.
     """
-    return wants_only_diagnosis(read_request(text))
+    return wants_only_diagnosis(Evidence.of(text))
 
 
-def wants_only_diagnosis(readings: Sequence[Reading]) -> bool:
+def wants_only_diagnosis(evidence: Evidence) -> bool:
     """Do as `asks_only_for_diagnosis`, for a request that has been read already."""
+    if evidence.is_foreign:
+        return only_asks_why(evidence.cues)
+    readings = evidence.readings
     asks = find_asks(readings)
     if any(ask.step in _CHANGING for ask in asks):
         return False

@@ -51,6 +51,8 @@ _TAGS = _tags(_DATA["tags"] | _DATA["senses"])
 _SENSES = frozenset(_DATA["senses"])
 _ENTRIES = [*_VERBS, *_NOUNS, *_TAGS]
 _LEMMAS = {entry for entry in _ENTRIES if " " not in entry} | {verb.split()[0] for verb in _VERBS}
+# How much work a word suggests, whether or not the lexicon knows its plural.
+SCALES = {word + s: scale for word, scale in _kinds(_DATA["scales"]).items() for s in ("", "s")}
 _SPELLINGS = {
     slip: word for word in _entries(_DATA["spelling"]) for slip in (word, *_slips(word)) if slip
 }

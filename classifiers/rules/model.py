@@ -1,4 +1,4 @@
-"""A linear model over named cues. `python -m training.fit` writes its weights."""
+"""Linear models over named cues. `python -m training.fit` writes their weights."""
 
 import json
 import math
@@ -6,29 +6,30 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from classifiers.scope import CLASSIFIABLE
-
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+ALWAYS = "always"  # The cue that every request has.
 
-# For each cue, a weight per scope, in the order of `CLASSIFIABLE`.
+# For each cue, a weight for each answer that the model can give.
 Weights = Mapping[str, Sequence[float]]
 
 
 @cache
-def fitted_weights() -> Weights:
-    weights: Weights = json.loads(WEIGHTS_FILE.read_bytes())["weights"]
-    return weights
+def fitted_weights() -> Mapping[str, Weights]:
+    """Return the models by name: "scope", "foreign scope" and "size"."""
+    models: Mapping[str, Weights] = json.loads(WEIGHTS_FILE.read_bytes())["models"]
+    return models
 
 
 def probabilities(
     cues: Iterable[str], weights: Weights, *, temperature: float = 1.0
 ) -> list[float]:
-    """Return each scope's probability. A higher temperature makes them more even."""
-    # One list, sliced for each scope, is twice as quick as zipping the rows.
+    """Return each answer's probability. A higher temperature makes them more even."""
+    # One list, sliced for each answer, is twice as quick as zipping the rows.
     flat: list[float] = []
     for row in filter(None, map(weights.get, cues)):
         flat += row
-    scores = [sum(flat[column :: len(CLASSIFIABLE)]) for column in range(len(CLASSIFIABLE))]
+    answers = len(weights[ALWAYS])
+    scores = [sum(flat[column::answers]) for column in range(answers)]
     highest = max(scores)
     odds = [math.exp((score - highest) / temperature) for score in scores]
     total = sum(odds)

@@ -1,5 +1,6 @@
 """What each clause asks for: its verb, read together with the verb's object."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
@@ -12,6 +13,7 @@ from classifiers.rules.words import Word
 class Step(StrEnum):
     NONE = "none"
     CHORE = "chore"  # "commit", "keep it short"
+    COURTESY = "courtesy"  # "see the screenshot", "does that make sense?"
     STUDY = "study"
     ANSWER = "answer"
     PLAN = "plan"
@@ -35,6 +37,8 @@ class Reading:
     step: Step = Step.NONE
 
 
+# A ticket's first line: three words or more, no full stop, and a blank line before the rest.
+_TITLE = re.compile(r"\s*(?=\S{1,80} \S{1,80} ).{9,160}[^\s.:,!](?= ?\r?\n\r?\n\s*\S)")
 _FAULTS = ("fault", "issue")
 _NEW_PLANS = ("new plan", "new design")
 _STEP_OF_VERB = {
@@ -51,11 +55,16 @@ def read_request(text: str) -> list[Reading]:
     """Work out the step that each clause of `text` names."""
     readings = []
     plan_in_view = False  # Whether "it" and "step 3" would be taken to mean a plan.
+    title_end = title.end() if (title := _TITLE.match(text)) else 0
     for clause in read_clauses(text):
         reading = _parse(clause, plan_in_view=plan_in_view)
+        if clause.end <= title_end and "line" not in reading.tags:
+            reading.tags |= {"title"}
         reading.step = step = _step(reading)
         readings.append(reading)
-        if step is Step.REVISE or not reading.tags.isdisjoint(("plan", "part")):
+        if clause.mood is Mood.ATTACHED:  # People attach all their notes to any request.
+            plan_in_view = len(clause.body) == 1 and reading.target == "plan"
+        elif step is Step.REVISE or not reading.tags.isdisjoint(("plan", "part")):
             plan_in_view = step not in (Step.EXECUTE, Step.PLAN)
         elif step in (Step.SYMPTOM, Step.DIAGNOSE):
             plan_in_view = False
@@ -94,6 +103,10 @@ def _is_ongoing(words: list[Word]) -> bool:
 
 def _step(reading: Reading) -> Step:
     verb, mood = reading.verb, reading.clause.mood
+    if mood is Mood.ATTACHED:
+        return Step.NONE
+    if _is_courtesy(reading):
+        return Step.COURTESY
     if verb is None:
         if mood is Mood.QUESTION:
             return _step_of_question(reading)
@@ -112,8 +125,20 @@ def _step(reading: Reading) -> Step:
     return on_paper or _step_of_action(reading, verb)
 
 
+def _is_courtesy(reading: Reading) -> bool:
+    """Spot what only points to the evidence, or invites questions. It says nothing of the work."""
+    verb, rest = reading.verb, reading.clause.body[1:]
+    if "courtesy" in reading.tags or (verb and "courtesy" in verb.tags):
+        return True
+    if verb is None or "glancing" not in verb.tags:
+        return False
+    return reading.target == "exhibit" or all("pronoun" in word.tags for word in rest)
+
+
 def _step_of_looking(reading: Reading, verb: Word) -> Step:
     target = reading.target
+    if verb.lemma in ("give me", "get me") and (target == "code" or "means" in reading.tags):
+        return Step.CHANGE
     if target == "new plan" or ("drafting" in verb.tags and target in ("design", "new design")):
         return Step.PLAN
     examines = verb.verb == "study" or verb.lemma == "explain"
@@ -152,7 +177,9 @@ def _writes_a_plan(reading: Reading, verb: Word) -> bool:
     target, place = reading.target, reading.place
     if verb.verb == "fix" or (verb.lemma == "add" and place == "plan"):
         return False
-    if target in _NEW_PLANS:
+    if target in _NEW_PLANS or (
+        target == "plan" and verb.lemma == "put" and "path" in reading.tags
+    ):
         return True
     if verb.verb == "make" and target in ("plan", "issue", "design", "part"):
         return verb.lemma != "make"  # "Write the plan", but not "make the plan shorter".
@@ -169,7 +196,8 @@ def _edits_a_plan(reading: Reading, verb: Word) -> bool:
     things = {reading.target, reading.place}
     edits_text = verb.verb in ("add", "edit")
     if "plan" in things:  # "Fix the bugs in TODO.md" means the bugs that it lists.
-        return verb.verb != "fix" or reading.target not in (*_FAULTS, "piece", "part", "it")
+        is_listed = reading.target in (*_FAULTS, "piece", "part", "it") or "number" in reading.tags
+        return verb.verb != "fix" or not is_listed
     if "replanning" in verb.tags:
         return reading.target not in ("code", "docs") and not _names_a_source_file(reading)
     if edits_text and ("part" in things or ("issue" in things and "removing" not in verb.tags)):
@@ -240,4 +268,6 @@ def _step_of_statement(reading: Reading) -> Step:
         return Step.PLAN  # "With the aim of a plan"
     if "requirement" in tags and not {"symptom", "mismatch"} <= tags:
         return Step.CHANGE
-    return Step.SYMPTOM if tags & {"symptom", "cause", *_FAULTS} else Step.NONE
+    # Nobody reports what a call returns unless it is wrong.
+    is_result = "call" in reading.clause.body[0].tags and len(reading.clause.body) > 1
+    return Step.SYMPTOM if is_result or tags & {"symptom", "cause", *_FAULTS} else Step.NONE

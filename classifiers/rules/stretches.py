@@ -10,6 +10,7 @@ _LEADING = JOINTS | {"filler", "speaker", "you", "desire", "opener", "modal", "n
 _DETERMINERS = frozenset({"new", "old", "pronoun"})
 _OBJECTS = ("it", "them", "these", "those")
 _ARTICLES = ("the", "a", "an", "this", "all", "each", "my", "our")
+_BEFORE_A_VERB = _DETERMINERS | {"aux", "person", "speaker", "you", "filler", "not"}
 AFTER_A_VERB = _DETERMINERS | {"person", "inquiry", "preposition", "if", "opaque", "speaker"}
 
 
@@ -81,6 +82,8 @@ def _runs_on(body: list[Word], sentence: list[Word], at: int) -> bool:
     has_object = not after.tags.isdisjoint(_DETERMINERS) and after.lemma != "that"
     if "capital" in verb.tags:
         return has_object or "path" in before.tags
+    if "if" in sentence[0].tags and len(body) > 2 and body[0] in sentence[:3]:
+        return has_object and before.tags.isdisjoint(_BEFORE_A_VERB)  # "If it is missing create it"
     if "preposition" in body[0].tags and before.tags.isdisjoint(("new", "old", "preposition")):
         return "path" in before.tags or (has_object and not before.lemma.endswith("s"))
     return has_object and "path" in before.tags and not verb.noun

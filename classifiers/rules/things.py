@@ -53,6 +53,8 @@ def _first_phrase(words: Sequence[Word]) -> list[Word]:
             break
         if has_noun and (word.ending in ("ed", "ing") or word.tags & _STARTS_ANOTHER):
             break
+        if len(phrase) > 2 and "new" in word.tags and phrase[-1].verb and not phrase[-1].ending:
+            return phrase[:-1]  # "Make [the planner] write a plan"
         phrase.append(word)
         has_noun = has_noun or bool(word.noun)
         if _ends_its_phrase(word):

@@ -9,11 +9,13 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from textwrap import shorten
 from typing import NamedTuple
 
 from classifiers.base.text import hide_secrets, one_line, slugify
 from classifiers.classification import MAX_TOPICS, Topic
 from classifiers.rules.clauses import ASKING, Clause, Mood
+from classifiers.rules.languages import in_latin_letters, is_foreign
 from classifiers.rules.steps import Reading, Step, read_request
 from classifiers.rules.stretches import JOINTS
 from classifiers.rules.words import Word
@@ -28,11 +30,13 @@ _SMALL_WORDS = JOINTS.union(
     ("new", "old", "pronoun", "person", "preposition", "requirement", "puzzled", "opinion"),
 )
 # These name the form of the work, and not its subject.
-_PAPER = ("plan", "part", "piece", "report", "cause", "issue", "log")
+_PAPER = ("plan", "part", "piece", "report", "cause", "issue", "log", "exhibit")
 # After the first subject, these steps more often add a detail than another subject.
 _DETAILS = (Step.CHANGE, Step.REVISE, Step.ANSWER)
+_NO_WORK = (Step.NONE, Step.CHORE, Step.COURTESY)
 _LISTING = ("<comma>", "and", "or", "&", "plus", "as well as")
 _ARTICLE = re.compile(r"(?<!\S)(?:the|an?)\s", re.IGNORECASE)
+_TICKET_IN_LINK = re.compile(r"/(?:issues?|pull)/(\d+)")
 _PATH_NOISE = re.compile(r"\d+|.|plans?|specs?|docs?|src|lib|reports?|phase|index|main|output")
 
 
@@ -66,8 +70,13 @@ def topics_in(text: str, readings: Sequence[Reading]) -> tuple[Topic, ...]:
 
 def _subjects(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
     """Yield the subjects of the asks; failing that, of a symptom or any clause; else the text."""
+    if is_foreign([word for reading in readings for word in reading.clause.words]):
+        yield _foreign_subject(text, readings)
+        return
     found = False
     for at, reading in enumerate(readings):
+        if found and "title" in readings[0].tags - reading.tags:
+            break  # The title has named the subject.
         if _sets_work(reading) and not (found and reading.step in _DETAILS):
             for subject in _subjects_of(text, readings[at:]):
                 found = True
@@ -78,8 +87,21 @@ def _subjects(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
         yield next(mentioned, _Subject(one_line(text, _MAX_NAME) or "request", text))
 
 
+def _foreign_subject(text: str, readings: Sequence[Reading]) -> _Subject:
+    """Take the first clause that is more than a greeting, since no phrase can be made out."""
+    passages = [
+        text[reading.clause.words[0].start : reading.clause.end]
+        for reading in readings
+        if any("foreign" in word.tags for word in reading.clause.words)
+    ]
+    passage = next((each for each in passages if len(each.encode(errors="replace")) > 15), text)
+    name = shorten(passage, _MAX_NAME, placeholder="") or one_line(passage, _MAX_NAME)
+    return _Subject(one_line(name), text)
+
+
 def _sets_work(reading: Reading) -> bool:
-    return reading.clause.mood in ASKING and reading.step not in (Step.NONE, Step.CHORE)
+    is_ask = reading.clause.mood in ASKING and reading.step not in _NO_WORK
+    return is_ask or ("title" in reading.tags and reading.clause.mood is Mood.STATEMENT)
 
 
 def _subjects_of(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
@@ -115,6 +137,8 @@ def _next_phrase(text: str, words: Sequence[Word], verbs: set[Word]) -> Sequence
 
 
 def _says_something(word: Word) -> bool:
+    if "line" in word.tags:
+        return word.lemma == "<error>" and word.end - word.start <= 4 * _MAX_NAME
     if "opaque" in word.tags:
         return word.end - word.start <= _MAX_NAME
     is_empty = word.tags & _SMALL_WORDS or word.tags & {"vague", "later", "number"}
@@ -200,6 +224,8 @@ def _name(text: str, phrase: Sequence[Word]) -> str:
 
 def _name_in_path(path: str) -> str:
     """Return the last part that says something: "auth" for specs/042_auth/plans/001_plan.md."""
+    if ticket := _TICKET_IN_LINK.search(path):
+        return f"issue {ticket[1]}"
     stem = re.sub(r"\.\w{1,5}$", "", path[-200:].strip("`\"'"))
     for part in reversed(stem.split("/")):
         words = [w for w in re.findall(r"[^\W_]+", part) if not _PATH_NOISE.fullmatch(w.lower())]
@@ -209,9 +235,10 @@ def _name_in_path(path: str) -> str:
 
 
 def _slug(name: str) -> str:
-    """A name with no Latin letter gets a checksum, so that different subjects still differ."""
+    """A name with no letter gets a checksum, so that different subjects still differ."""
     checksum = zlib.crc32(name.encode(errors="replace"))
-    return slugify(_ARTICLE.sub("", name), limit=_MAX_SLUG) or f"request_{checksum:08x}"
+    words = in_latin_letters(_ARTICLE.sub("", name))
+    return slugify(words, limit=_MAX_SLUG) or f"request_{checksum:08x}"
 
 
 def _overlap(slug: str, other: str) -> bool:
@@ -220,5 +247,6 @@ def _overlap(slug: str, other: str) -> bool:
 
 
 def _capitalise(text: str) -> str:
-    """Leave a name such as getUser or iOS as it is."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+    """Leave a name such as getUser, iOS or size(0) as it is."""
+    first = text.partition(" ")[0]
+    return text[:1].upper() + text[1:] if first.islower() and "(" not in first else text

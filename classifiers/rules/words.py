@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from classifiers.rules.lexicon import PHRASE_STARTS, PHRASES, Ending, Phrase, Term, look_up
+from classifiers.rules.pasted import PASTED, kind_of_field
 
 
 @dataclass(slots=True, eq=False)  # The rules read these fields more than they do anything else.
@@ -30,15 +31,18 @@ class Word:
 
 # Every repeat that can fail is bounded, which keeps the search linear.
 _TOKEN = re.compile(
-    r"""(?![ ])(?:
-      (?P<word> [@~./#$-]{0,3} \w+ (?: (?: [-+./'’@#] | :// | /\. ) \w+ )* (?: / | \(\) )? | [&+] )
+    rf"(?:^|(?=[<_]))(?:{PASTED})"
+    r"""|(?![ ])(?:
+      (?P<call> [A-Za-z_][\w.]{0,80} \( (?!s\)) (?: [^()\n] | \([^()\n]{0,80}\) ){1,120} \) )
+    | (?P<word> (?: \#file: | [@~./#$-]{0,3} ) \w[\w\u0300-\u036f]*
+                (?: (?: [-+./'’@#] | :// | /\. | /-/ ) \w+ )* (?: / | \(\) )? | [&+] )
     | (?P<quote> ```(?s:.*?)(?:```|\Z) | `[^`\n]{1,300}` | ["“][^"”\n]{1,400}["”]
                | ['‘][^'’\n]{1,80}['’](?!\w) )
     | (?P<mark> [.!?;:](?!\w) | [.!?:](?=[A-Z]) | [,()—–。？！，] | (?<=\s)[-*]{1,2}(?=\s)
               # A line break ends a sentence, unless a long line was only wrapped.
               | \n (?: (?![ ]{0,8}[a-z]) | (?<![^\r\n]{60}\n) (?<![^\r\n]{60}\r\n) ) )
     )""",
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 _WRAPPED = re.compile(r"""\s*(?:/[\w:-]+\s+)?["“'`]([^"“”`]+)["”'`]\s*""")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
@@ -49,6 +53,7 @@ _ERROR = re.compile(
 _QUOTED_ERROR = re.compile(
     r"error|exception|fail|cannot|can't|not found|denied|invalid|undefined|unable|panic", re.I
 )
+_ISSUE_LINK = re.compile(r"://.*/(?:issues?|browse|tickets?)/[a-z-]*\d")
 _PATH = re.compile(r"^@|/|\.[a-z]{1,5}$")
 _PATH_KINDS = {
     "code": r"\.(?!mdc?$|txt$|log$|org$|rst$|out$)[a-z]{1,5}$|(?:commands|agents)/",
@@ -58,8 +63,10 @@ _PATH_KINDS = {
     r"|ticket|issue|task|design|story|stories|phase|proposal|milestone)s?\d*(?![a-z])",
     "docs": r"\.(?:mdc?|rst)$|docs?/|readme",
 }
+_EDITOR_COMMANDS = ("/fix", "/explain")
 _MARKS = {",": "comma", "，": "comma", "(": "comma", ")": "comma", "?": "query", "？": "query"}
 _OPAQUE = frozenset({"opaque"})
+_LINE = _OPAQUE | {"line"}
 
 
 def read_words(text: str) -> list[Word]:
@@ -72,6 +79,7 @@ def read_words(text: str) -> list[Word]:
         [
             Word(token.start(), token.end(), *_term(token.lastgroup, token[0][:500]))
             for token in _TOKEN.finditer(text, start, end)
+            if token.lastgroup != "boilerplate"
         ]
     )
 
@@ -83,6 +91,21 @@ def _term(kind: str, typed: str) -> Term:
         return Term(f"<{mark}>", tags=frozenset({mark}))
     if kind == "quote":
         return _quotation(typed)
+    if kind == "field":
+        return Term(f"<{kind_of_field(typed)} field>", tags=_LINE | {"field"})
+    if kind == "frame":
+        return Term("<frame>", noun="fault", tags=_LINE)
+    if kind == "output":
+        is_error = _QUOTED_ERROR.search(typed)
+        return (
+            Term("<error>", noun="fault", tags=_LINE) if is_error else Term("<output>", tags=_LINE)
+        )
+    if kind == "call":
+        return Term("<call>", tags=_OPAQUE | {"call"})
+    return _word(typed)
+
+
+def _word(typed: str) -> Term:
     if typed in ("GET", "PUT", "POST", "PATCH"):  # In a pasted log, these are no orders.
         return Term("<method>", tags=_OPAQUE)
     plain = re.sub("['’]", "", typed.lower())
@@ -91,6 +114,19 @@ def _term(kind: str, typed: str) -> Term:
         return term._replace(tags=term.tags | {"capital"}) if typed.istitle() else term
     if _ERROR.search(typed):
         return Term("<error>", noun="fault", tags=_OPAQUE | {"symptom"})
+    other = term if plain.isascii() else Term(plain, tags=frozenset({"foreign"}))
+    return _reference(plain) or other
+
+
+def _reference(plain: str) -> Term | None:
+    """Recognise a word that points to something: a link, a file, a ticket, a number."""
+    if _ISSUE_LINK.search(plain):
+        return Term("<issue link>", noun="issue", tags=_OPAQUE | {"path"})
+    if plain in _EDITOR_COMMANDS:
+        return look_up(plain[1:])
+    if plain.startswith(("@", "#")) and plain[1].isalpha():
+        path = _path(plain)
+        return path._replace(tags=path.tags | {"mention"})
     if _PATH.search(plain):
         return _path(plain)
     if re.fullmatch(r"(?:ticket|issue|task|spec|story|plan)[-#_]?\d+", plain):
@@ -99,7 +135,7 @@ def _term(kind: str, typed: str) -> Term:
         return Term("<issue key>", noun="issue", tags=_OPAQUE)
     if re.fullmatch(r"#?\d[\d.-]*", plain):
         return Term("<number>", tags=frozenset({"number"}))
-    return term if plain.isascii() else Term(plain, tags=frozenset({"foreign"}))
+    return None
 
 
 def _quotation(typed: str) -> Term:

@@ -40,6 +40,17 @@ def test_a_suggestion_that_is_also_ok_is_right(labelled):
     assert totals(accuracy.score_failures(path)) == [(2, 2), (1, 2)]
 
 
+def test_sizes_are_scored_on_english_requests_alone(labelled):
+    change = {"label": "full-implementation", "kind": "chat"}
+    path = labelled(
+        {**change, "text": "make the logo smaller", "size": "small"},
+        {**change, "text": "add multi-tenancy", "size": "large"},
+        {**change, "text": "добавь кнопку", "size": "small", "kind": "not-english"},
+    )
+
+    assert totals(accuracy.score_traffic(path))[-3:] == [(1, 1), (0, 1), (1, 1)]
+
+
 def test_a_row_without_its_label_is_named_and_nothing_is_scored(labelled):
     path = labelled({"text": "fix the crash", "label": "fix"}, {"text": "add a page"})
 

@@ -1,6 +1,5 @@
 """The branch judgment: what a model is asked, and how the name is put together."""
 
-import zlib
 from dataclasses import dataclass, field, replace
 
 from classifiers.base.bounds import Share
@@ -57,5 +56,9 @@ def classify_branch_type(
 
 
 def _branch_name(kind: BranchType, prompt: str) -> str:
-    # Text with no Latin letters or digits still gets a name of its own.
-    return f"{kind}/{name_words(kind, prompt) or f'task-{zlib.crc32(prompt.encode()):08x}'}"
+    words = name_words(kind, prompt)
+    if not words:  # The request has no Latin letters.
+        from classifiers.rules.topics import subject_slug
+
+        words = subject_slug(prompt).replace("_", "-")
+    return f"{kind}/{words}"

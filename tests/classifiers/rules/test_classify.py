@@ -59,6 +59,14 @@ def test_a_plain_request_is_sure_and_right(text, scope):
         ("rollout plan for the new invoices", PLAN),
         ("reserach the parser and implmenet a faster one", BUILD),
         ('Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 3', DEBUG),
+        ("fix https://github.com/acme/shop/issues/313", DEBUG),
+        ("fix issue #313", DEBUG),
+        ("size(999999) returns '1000.0 kB'", DEBUG),
+        ("Check the volunteers list and give me a way to mark somebody as away.", BUILD),
+        ("@PLAN.md @tasks.md update the year in the footer", BUILD),
+        ("@workspace where is the cookie set", RESEARCH),
+        ("Swap the two columns. See the screenshot. Does that make sense?", BUILD),
+        ("if the cache folder is empty delete it", BUILD),
     ],
 )
 def test_the_ask_decides_and_not_a_keyword(text, scope):
@@ -157,7 +165,21 @@ def test_windows_line_ends_wrap_a_line_as_others_do():
 PIECES = [
     *" ".join(text for text, _ in PLAIN).split(),
     *("don't", "please", "I want", "in order to", "if", "by", "which", "it", "make", "work"),
-    *("a plan", "sort it out", "TypeError", "@TODO.md", "docs/", "é", "認証", "\x1b", "\ud800"),
+    *(
+        "a plan",
+        "sort it out",
+        "TypeError",
+        "@TODO.md",
+        "f(x)",
+        "\n\n",
+        "\nSteps:",
+        "<!--",
+        "docs/",
+        "é",
+        "認証",
+        "\x1b",
+        "\ud800",
+    ),
     *",.?:()`\"'\n",
 ]
 
@@ -177,9 +199,27 @@ def test_any_text_gets_a_valid_classification(text):
     assert all(topic.short_name.strip() for topic in answer.research_topics)
 
 
+PASTED = ["f(", "<!--", "\n### ", "\n at ", "@a ", "修"]
+
+
 @pytest.mark.parametrize(
     "unit",
-    ["a", "a/", "a-", "'", '"a', "`", "\n", " ", "and ", "to fix ", "a plan ", "fix it. ", "x, "],
+    [
+        "a",
+        "a/",
+        "a-",
+        "'",
+        '"a',
+        "`",
+        "\n",
+        " ",
+        "and ",
+        "to fix ",
+        "a plan ",
+        "fix it. ",
+        "x, ",
+        *PASTED,
+    ],
     ids=repr,
 )
 def test_the_largest_request_is_answered_whatever_its_shape(unit):
@@ -193,3 +233,11 @@ def test_the_largest_request_is_answered_whatever_its_shape(unit):
 def test_an_order_with_no_subject_is_unsure(text):
     """Nobody can tell what is to change, so a person is asked before anything does."""
     assert classify_by_rules(text).confidence < 0.7
+
+
+def test_doubt_between_two_ways_of_editing_does_not_pause():
+    """A flaw may be a defect or a missing feature, and either way the code is to change."""
+    answer = classify_by_rules("the labels overlap on small screens, make them wrap")
+
+    assert answer.edit_confidence >= SURE
+    assert answer.edit_confidence > answer.confidence

@@ -39,6 +39,11 @@ def test_each_ask_gives_a_topic():
         ("implement specs/042_auth/plans/001_plan.md", "Auth"),
         ("explain getUser", "getUser"),
         ("fix it", "Fix it"),
+        ("fix https://github.com/acme/shop/issues/313", "Issue 313"),
+        ("size(999999) returns '1000.0 kB'", "size(999999) returns '1000.0 kB'"),
+        ("@TODO.md @spec.md swap the logo", "Swap the logo"),
+        ("Dark theme is unreadable\n\nCheck the links. Add a test.", "Dark theme is unreadable"),
+        ('Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 3\n', "KeyError: 3"),
     ],
 )
 def test_a_name_is_the_writers_own_phrase(text, name):
@@ -75,9 +80,23 @@ def test_a_slug_is_short_and_safe(text, slug):
     assert subject_slug(text) == slug
 
 
-def test_subjects_with_no_latin_letter_still_get_different_slugs():
+@pytest.mark.parametrize(
+    ("text", "slug"),
+    [
+        ("帮我在订单列表右上角加一个导出按钮", "order_list_export_button"),
+        ("ヘッダーのロゴをもう少し小さくしてください", "header_logo"),
+        ("Привет! Добавь поле с весом", "dobav_pole_s_vesom"),
+        ("认识一下", "renshiyixia"),
+    ],
+)
+def test_a_subject_in_another_script_gets_a_slug_that_can_be_read(text, slug):
+    """Known subjects are put into English, and the rest into Latin letters."""
+    assert subject_slug(text) == slug
+
+
+def test_subjects_with_no_letter_still_get_different_slugs():
     """Two such requests do not share a folder's name."""
-    first, second = subject_slug("認証を調べる"), subject_slug("検索を調べる")
+    first, second = subject_slug("???"), subject_slug("!!!")
 
     assert re.fullmatch(r"request_[0-9a-f]{8}", first)
     assert first != second
