@@ -32,13 +32,16 @@ def load_classifier_settings(*, mode: str | None = None) -> ClassifierSettings:
 
     The mode is returned as typed, because only the plug-in registry knows every name.
     """
-    from classifiers.base.config import CONFIG_NAME, check_table, read_config, validate_settings
+    from classifiers.base.config import check_table, read_configs, validate_settings
 
     root = project_root()
-    where = f"[classifier] of {os.path.join(root, CONFIG_NAME)}"
-    table = read_config(Path(root)).get("classifier", {})
-    values = dict(check_table(table, ClassifierSettings, where))
-    origins = {key: f"{key} in {where}" for key in values}
+    values: dict[str, object] = {}
+    origins: dict[str, str] = {}
+    for path, config in read_configs(Path(root), Path.cwd()).items():
+        where = f"[classifier] of {path}"
+        table = check_table(config.get("classifier", {}), ClassifierSettings, where)
+        values |= table
+        origins |= {key: f"{key} in {where}" for key in table}
     keys = [key for key in vars(ClassifierSettings()) if key != "home"]
     _warn_of_other_variables([key.upper() for key in keys])
     for key in keys:

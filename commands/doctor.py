@@ -114,7 +114,10 @@ def _store() -> _Finding:
 
 
 def _test_command() -> _Finding:
-    settings, cure = load_settings({}), "Set test_command in wfsm.toml."
+    settings, cure = (
+        load_settings({}, root=Path(project_root()), start=Path.cwd()),
+        "Set test_command in wfsm.toml.",
+    )
     if not settings.test_command:
         return "warning", f"none is set or detected, so changes will end unverified. {cure}"
     shown = one_line(settings.test_command, 200)
@@ -127,7 +130,7 @@ def _agents() -> _Finding:
     found = catalog.installed()
     with ThreadPoolExecutor() as pool:
         versions = ", ".join(pool.map(_with_version, found)) or "none is on PATH"
-    settings = load_settings({})
+    settings = load_settings({}, root=Path(project_root()), start=Path.cwd())
     named = {f"agent under [roles.{role}]": own.agent for role, own in settings.roles.items()}
     for origin, agent in {"agent in wfsm.toml": settings.agent, **named}.items():
         if agent:

@@ -4,9 +4,12 @@ import argparse
 import re
 from pathlib import Path
 
-from commands.cli.inspecting import mermaid
+from classifiers.scope import Scope
 from commands.cli.main import COMMANDS, load
-from statemachine.states import ROUTES, TERMINALS
+from commands.cli.status import mermaid
+from statemachine.config import Settings
+from statemachine.flows import flow_for
+from statemachine.states import TERMINALS
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -22,12 +25,14 @@ def regenerate(page: str) -> str:
 
 
 def _states() -> str:
-    rows = [
-        f"| `{scope}` | {', '.join(route).replace('test, debug', 'test ⇄ debug')} "
-        f"| {TERMINALS[scope]} | {'yes' if scope.changes_code else 'no'} |"
-        for scope, route in ROUTES.items()
-    ]
-    head = ["| Scope | Route | Terminal state | Changes code |", "|---|---|---|---|"]
+    def row(scope: Scope) -> str:
+        flow = flow_for(scope, Settings())
+        steps = ", ".join(step.name for step in flow.steps if not step.on_demand)
+        route = ", ".join(flow.route).replace("test, debug", "test ⇄ debug")
+        return f"| `{scope}` | {steps} | {route} | {TERMINALS[scope]} |"
+
+    rows = map(row, Scope)
+    head = ["| Scope | Steps | Route | Terminal state |", "|---|---|---|---|"]
     return "\n".join([f"```mermaid\n{mermaid()}\n```\n", *head, *rows])
 
 
@@ -38,7 +43,7 @@ def _commands() -> str:
 def _command(name: str) -> str:
     command, parser = load(name)
     rows = [
-        f"| `{_spelling(action)}` | {action.help or ''} |".replace("|FILE", "\\|FILE")
+        "| `{}` | {} |".format(_spelling(action).replace("|", "\\|"), action.help or "")
         for action in parser._actions
         if action.dest not in ("help", "json") and action.help != argparse.SUPPRESS
     ]

@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from classifiers.base.files import Busy
     from classifiers.scope import Scope
     from statemachine.errors import InvalidTransition, MissingEvidence, Paused, Refused
-    from statemachine.loading import sm_load
-    from statemachine.starting import sm_init
+    from statemachine.load import sm_load
+    from statemachine.prompts import Task
+    from statemachine.start import sm_init
     from statemachine.states import State
-    from statemachine.steps.prompts import Task
     from statemachine.workflow import Workflow
 
 __all__ = [
@@ -42,11 +42,11 @@ _HOMES = {
     "Refused": "statemachine.errors",
     "Scope": "classifiers.scope",
     "State": "statemachine.states",
-    "Task": "statemachine.steps.prompts",
+    "Task": "statemachine.prompts",
     "WfsmError": "classifiers.base.errors",
     "Workflow": "statemachine.workflow",
-    "sm_init": "statemachine.starting",
-    "sm_load": "statemachine.loading",
+    "sm_init": "statemachine.start",
+    "sm_load": "statemachine.load",
 }
 
 if not TYPE_CHECKING:

@@ -1,23 +1,27 @@
 """Everything that is remembered about a workflow, as plain typed records.
 
-These types are the checkpoint's schema. Changing one changes the format: see checkpoint.py.
-Each method that `dataclass` generates is compiled at every start, so unused ones are turned off.
+These types and those of config.py are the checkpoint's schema: see storage/checkpoint.py. Paths
+are relative to `Record.workdir` where they lie inside it, and times are UTC. Each method that
+`dataclass` generates is compiled at every start, so unused ones are turned off.
 """
 
+import os
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
-from classifiers.base.bounds import Amount, Count, PositiveCount, Seconds
-from classifiers.classification import Classification
+from classifiers.base.bounds import Amount, Count
+from classifiers.classification import Classification, Size
 from classifiers.scope import Scope
-from classifiers.settings import ClassifierSettings
-from statemachine.states import INITIALIZE, TEST, State
+from statemachine.config import RoleSettings as RoleSettings
+from statemachine.config import Settings as Settings
+from statemachine.states import INITIALIZE, State
 
 Status = Literal["active", "paused", "complete", "abandoned"]
 TestStatus = Literal["passed", "failed", "running", "not-run"]
 Verdict = Literal["APPROVED", "CHANGES_REQUESTED", "NEEDS_DISCUSSION"]
-Role = Literal["researcher", "planner", "implementer", "reviewer", "debugger", "documenter"]
+Result = Literal["passed", "failed", "noted", "not-checked"]
 Driver = Literal["caller", "runner"]
 PauseKind = Literal[
     "unsure",
@@ -30,56 +34,44 @@ PauseKind = Literal[
     "rounds",
     "cost",
     "task-failed",
+    "question",
+    "tests-changed",
+    "setup",
 ]
 
 
 @dataclass(eq=False, repr=False)
-class RoleSettings:
-    """A `[roles.NAME]` table. None keeps the default."""
+class FlowStep:
+    """A step's place in a flow: all that routing and reading need, without loading its code."""
 
-    prompt: str | None = None
-    model: str | None = None
-    allowed_tools: list[str] | None = None
-    agent: str | None = None
+    name: str
+    kind: str  # The module of `steps` that says what it is.
+    state: State  # What it shows as.
+    edits: bool = False
+    judges: bool = False  # It gives a verdict on the code, which an edit makes stale.
+    on_failure: str | None = None  # The step that a failure leads to, at the cost of a round.
+    on_demand: bool = False  # Only a failure leads here.
 
 
 @dataclass(eq=False, repr=False)
-class Settings:
-    """The keys of `wfsm.toml`, as settled when the workflow started or was last resumed."""
+class Flow:
+    """The steps that a workflow goes through, in order, and the states that they show as."""
 
-    test_command: str | None = None
-    test_timeout: Seconds = 1800.0
-    test_retries: Count = 0
-    baseline_tests: bool = True
-    require_tests: bool = False
-    test_report: str | None = None
-    test_jobs: PositiveCount = 1
-    old_failures: Literal["note", "block"] = "note"
-    no_test_needed: list[str] | None = None
-    may_change_tests: list[str] = field(default_factory=list)
-    checks: dict[str, str] = field(default_factory=dict)
-    max_rounds: PositiveCount = 3
-    ask_before: list[State] = field(default_factory=list)
-    yes: bool = False
-    specs_dir: str | None = None
-    agent: str | None = None
-    allow_commands: list[str] = field(default_factory=list)
-    jobs: PositiveCount = 4
-    task_timeout: Seconds = 3600.0
-    task_retries: Count = 2
-    retry_wait: Amount = 5.0
-    max_cost: Amount | None = None
-    branch: bool = False
-    worktree: bool = False
-    worktree_dir: str | None = None
-    setup_command: str | None = None
-    copy_files: list[str] = field(default_factory=list)
-    land: Literal["merge", "pr"] = "merge"
-    land_specs: bool = False
-    pr_command: str | None = None
-    notify: str | None = None
-    roles: dict[Role, RoleSettings] = field(default_factory=dict)
-    classifier: ClassifierSettings = field(default_factory=ClassifierSettings)
+    name: str
+    steps: list[FlowStep]
+    route: list[State]
+    deep: bool = True  # False in a workflow begun in format 1, which proves only by exit code.
+
+    def find(self, name: str | None) -> FlowStep | None:
+        return next((step for step in self.steps if step.name == name), None)
+
+    def has(self, kind: str) -> bool:
+        return any(step.kind == kind for step in self.steps)
+
+    @property
+    def edits(self) -> bool:
+        """Whether changing the project is its purpose, and not just its answer to a failure."""
+        return any(step.edits and not step.on_demand for step in self.steps)
 
 
 @dataclass(eq=False, repr=False)
@@ -98,6 +90,7 @@ class Pause:
 
     kind: PauseKind
     reason: str
+    keys: list[str] = field(default_factory=list)  # The findings that an approval accepts.
 
 
 @dataclass(eq=False, repr=False)
@@ -105,11 +98,17 @@ class Assignment:
     """A task as it is stored. Its prompt is rendered from this when it is asked for."""
 
     id: str
-    role: Role
+    step: str
+    role: str
+    edits: bool
     output: str
     subject: str
+    instructions: str
+    form: str
     brief: str = ""
     reading: list[str] = field(default_factory=list)
+    backup: str | None = None  # If the output is a file of the user's: that file as it was.
+    redoes: str | None = None  # The first task of those that this one follows up.
     # Set by a runner: a file is no evidence while its agent has not exited well.
     agent: Literal["started", "finished"] | None = None
     failures: Count = 0
@@ -120,22 +119,24 @@ class Assignment:
 class Artifact:
     """An output that was accepted and still counts."""
 
-    state: State
+    step: str
     path: str
     subject: str
 
 
 @dataclass(eq=False, repr=False)
-class Step:
-    """One entry to a state. The next entry starts from a blank one."""
+class Visit:
+    """One entry to a step. The next entry starts from a blank one."""
 
+    step: str | None = None  # None in a state that has no step.
     settled: bool = False  # Its first tasks have been worked out.
     tasks: list[Assignment] = field(default_factory=list)
     phases: list[str] = field(default_factory=list)  # The plan's open phases, current one first.
     note: str = ""  # Why a person sent the workflow back here.
     tree: str | None = None  # The snapshot from when the current tasks began.
-    backup: str | None = None  # The plan as it was before this revision.
-    test_run: str | None = None  # The run of the test command that is being waited for.
+    job: str | None = None  # The run of commands whose result this visit needs.
+    waiting_for: str | None = None  # What that job is doing, for as long as it is.
+    answered: bool = False  # A person has answered its tasks' question.
     outcome: str | None = None  # Set once the evidence is judged; becomes the move's reason.
     failed: bool = False  # The outcome calls for another round.
     approvals: list[PauseKind] = field(default_factory=list)
@@ -153,42 +154,78 @@ class Baseline:
 
 
 @dataclass(eq=False, repr=False)
+class Proof:
+    """What one check showed. It counts until its step is reopened."""
+
+    check: str
+    result: Result
+    detail: str
+    step: str | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Failure:
+    """What the last failed round found."""
+
+    step: str
+    brief: str
+    key: str = ""  # Equal for the same failure on the same files.
+    repeated: bool = False  # The round before ended with the same key.
+
+
+@dataclass(eq=False, repr=False)
 class Record:
-    """One workflow. Paths are absolute, and times are UTC."""
+    """One workflow."""
 
     id: str
     description: str
     command: str
     scope: Scope
-    route: list[State]
+    flow: Flow
     classification: Classification
     settings: Settings
-    workdir: str
+    workdir: str  # Absolute.
     folder: str
     created_at: str
     updated_at: str
-    home: str = ""  # The store in which the paths were right: see relocating.py.
+    home: str = ""  # The store in which `workdir` was right: see storage/relocation.py.
     state: State = INITIALIZE
     completed_states: list[State] = field(default_factory=list)
     status: Status = "active"
     pause: Pause | None = None
     driver: Driver = "caller"
     branch: str | None = None
+    base: str | None = None
+    landed: str | None = None
+    size: Size | None = None
     quick: bool = False
     diagnosis_only: bool = False
+    continues: str | None = None
+    earlier_requests: list[str] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)  # Agents' questions, each with its answer.
     given_plan: str | None = None  # A plan that existed before this workflow.
     plan: str | None = None  # The plan in force: the given one, or the planner's output.
-    marked_phases: list[str] = field(default_factory=list)
-    step: Step = field(default_factory=Step)
+    phases: dict[str, bool] = field(default_factory=dict)  # Those worked on: is each complete?
+    visit: Visit = field(default_factory=Visit)
+    # The steps that need no further visit, each with the snapshot that it last saw.
+    done: dict[str, str | None] = field(default_factory=dict)
     artifacts: list[Artifact] = field(default_factory=list)
     serials: dict[str, Count] = field(default_factory=dict)
     unchecked: list[State] = field(default_factory=list)  # Left without showing evidence.
     baseline: Baseline | None = None
+    strayed: bool = False  # A read-only step changed code.
     tests: TestStatus = "not-run"
-    tested_tree: str | None = None  # The snapshot on which the tests last passed.
     review: Verdict | None = None
-    findings: str = ""  # What the last failed round found.
+    proofs: list[Proof] = field(default_factory=list)
+    final_tree: str | None = None  # The snapshot that the proofs cover, once it is complete.
+    accepted: list[str] = field(default_factory=list)  # The findings that a person has allowed.
+    sent_back: list[str] = field(default_factory=list)  # What has had its second chance.
+    failure: Failure | None = None
     rounds: Count = 0
+    rechecks: Count = 0  # How often a verdict was lost because the files changed after it.
+    gave_up: bool = False  # A person chose to finish unverified, so no further round begins.
+    remarks: dict[str, str] = field(default_factory=dict)  # What to show a person at the end.
+    notices: list[str] = field(default_factory=list)
     cost_usd: Amount | None = None
     history: list[Move] = field(default_factory=list)
 
@@ -198,18 +235,35 @@ class Record:
 
     @property
     def on_route(self) -> bool:
-        return self.state is INITIALIZE or self.state in self.route
+        return self.state is INITIALIZE or self.state in self.flow.route
+
+    @property
+    def step(self) -> FlowStep | None:
+        return self.flow.find(self.visit.step)
 
     @property
     def verified(self) -> bool:
-        if self.status != "complete" or self.unchecked:
-            return False
-        reviewed = TEST not in self.route or self.review == "APPROVED"
-        return not self.scope.changes_code or (self.tests == "passed" and reviewed)
+        """Completion adds a proof that is `not-checked` for each required one that is missing."""
+        required = {"changed", "tests", *self.settings.checks, *(s.name for s in self.flow.steps)}
+        holds = (
+            proof.result == "passed" if proof.check in required else proof.result != "failed"
+            for proof in self.proofs
+        )
+        return self.status == "complete" and not self.unchecked and all(holds)
 
-    def void_checks(self) -> None:
-        """Stop counting the results of the tests and the review."""
-        self.tests, self.tested_tree, self.review = "not-run", None, None
+    @property
+    def failure_to_mend(self) -> Failure | None:
+        """The last round's failure, if the current step is the one that it leads to."""
+        failed = self.flow.find(self.failure.step) if self.failure else None
+        return self.failure if failed and failed.on_failure == self.visit.step else None
+
+    def path(self, stored: str) -> Path:
+        """Return the absolute form of a path that this record holds."""
+        return Path(self.workdir, stored)
+
+    def relative(self, path: str | Path) -> str:
+        """Return the form in which this record holds `path`."""
+        return os.fspath(path).removeprefix(os.path.join(self.workdir, ""))
 
     def next_serial(self, name: str) -> int:
         """Count up for `name`. Numbers are never reused, not even after a rewind."""

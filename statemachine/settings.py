@@ -1,35 +1,83 @@
-"""Settling a workflow's settings: flags win over the environment, which wins over `wfsm.toml`."""
+"""Settling a workflow's settings: flags win over the environment, which wins over `wfsm.toml`.
 
+A subfolder's file wins over the root's, key by key, and its commands run in its own folder.
+"""
+
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from classifiers.base.config import (
     CONFIG_NAME,
     bad_setting,
     check_table,
-    read_config,
+    read_configs,
     validate_settings,
 )
-from classifiers.base.errors import BadInput, choose
+from classifiers.base.errors import BadInput, choose, fold
 from classifiers.base.project import project_root
 from classifiers.modes import resolve_mode
+from classifiers.scope import Scope
 from classifiers.settings import load_classifier_settings
-from statemachine.record import Role, RoleSettings, Settings
+from statemachine.config import BUILT_IN, RoleSettings, Settings, StepSettings, WorkflowSettings
+from statemachine.flows import flow_for
 from statemachine.states import State
-from statemachine.steps.detect import detect_test_command
+from statemachine.suites.detect import detect_test_command
+
+MAX_STEPS = 50
+
+_TABLES = {"roles": RoleSettings, "steps": StepSettings, "workflows": WorkflowSettings}
+_BUILT_IN_ROLES = [role for role in BUILT_IN.values() if role]
+_PROOFS = ("changed", "tests", "tests-kept", "fail-to-pass")
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 
 
-def load_settings(flags: Mapping[str, object], *, mode: str | None = None) -> Settings:
-    """Settle a new workflow's settings. A flag that is None was not given."""
-    root = Path(project_root())
+def load_settings(
+    flags: Mapping[str, object], *, root: Path, start: Path | None = None, mode: str | None = None
+) -> Settings:
+    """Settle the settings of a workflow begun in the folder `start`. A flag of None is absent."""
     classifier = load_classifier_settings(mode=mode)
     classifier = replace(classifier, mode=resolve_mode(classifier.mode), home=None)
-    settings = replace(_from_file(root), classifier=classifier)
-    if settings.test_command is None and flags.get("test_command") is None:
-        settings.test_command = detect_test_command(root)
-    return change_settings(settings, flags)
+    tables = read_configs(root, start or root)
+    settings = replace(settings_from(tables, root), classifier=classifier)
+    nearest = max((path.parent for path in tables), default=root)
+    if settings.test_command is None or flags.get("test_command") is not None:
+        found = None if flags.get("test_command") is not None else detect_test_command(nearest)
+        if nearest != root and (found or flags.get("test_command")):
+            settings.folders["tests"] = str(nearest.relative_to(root))
+        elif flags.get("test_command") is None:
+            found = found or detect_test_command(root)
+        settings.test_command = found
+    settings = change_settings(settings, flags)
+    for name in settings.workflows:
+        flow_for(Scope.RESEARCH_ONLY, replace(settings, skip=[]), name=name)
+    return settings
+
+
+def settings_from(tables: Mapping[Path, Mapping[str, Any]], root: Path) -> Settings:
+    """Merge and check the contents of `wfsm.toml` files, given by their paths, outermost first."""
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    folders: dict[str, str] = {}
+    for path, table in tables.items():
+        for key, value in check_table(table, Settings, str(path)).items():
+            origins[key] = f"{key} in {path}"
+            is_table = key in (*_TABLES, "checks")
+            values[key] = values.get(key, {}) | _entries(key, value, path) if is_table else value
+        commands = [*table.get("checks", {}), *table.get("steps", {})]
+        commands += ["tests"] * ("test_command" in table)
+        folders |= dict.fromkeys(commands, str(path.parent.relative_to(root)))
+    values.pop("classifier", None)  # The classifier stage reads its own table.
+    values["folders"] = {name: folder for name, folder in folders.items() if folder != "."}
+    return _validated(values, origins)
+
+
+def check_config() -> None:
+    """Raise BadInput if the current folder's `wfsm.toml` has an unknown key or a bad value."""
+    root = Path(project_root())
+    settings_from(read_configs(root, Path.cwd()), root)
 
 
 def change_settings(settings: Settings, flags: Mapping[str, object]) -> Settings:
@@ -46,38 +94,76 @@ def change_settings(settings: Settings, flags: Mapping[str, object]) -> Settings
     return changed
 
 
-def check_config() -> None:
-    """Raise BadInput if the project's `wfsm.toml` has an unknown key or a bad value."""
-    _from_file(Path(project_root()))
-
-
-def _from_file(root: Path) -> Settings:
-    where = str(root / CONFIG_NAME)
-    values = dict(check_table(read_config(root), Settings, where))
-    values.pop("classifier", None)  # The classifier stage reads its own table.
-    roles = values.get("roles", {})
-    if not isinstance(roles, dict):
-        raise bad_setting(f"roles in {where} must be a table, such as [roles.planner].")
-    values["roles"] = {
-        choose("role", name, get_args(Role)): check_table(
-            table, RoleSettings, f"[roles.{name}] of {where}"
-        )
-        for name, table in roles.items()
-    }
-    return _validated(values, {name: f"{name} in {where}" for name in values})
+def _entries(key: str, table: object, path: Path) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        example = f"[{key}]" if key == "checks" else f"[{key}.NAME]"
+        raise bad_setting(f"{key} in {path} must be a table, such as {example}.")
+    for name, entry in table.items() if key in _TABLES else ():
+        check_table(entry, _TABLES[key], f"[{key}.{name}] of {path}")
+    return table
 
 
 def _validated(values: dict[str, Any], origins: Mapping[str, str]) -> Settings:
-    states = values.get("ask_before", [])
-    if isinstance(states, str | list | tuple):
-        names = [states] if isinstance(states, str) else states
-        values["ask_before"] = [State.parse(str(name)) for name in names]
+    for key in ("ask_before", "skip", "may_change_tests"):
+        if isinstance(values.get(key), str):
+            values[key] = [values[key]]
+    if isinstance(values.get("size"), str):
+        values["size"] = fold(values["size"])
     settings = validate_settings(Settings, values, origins)
     for name, value in vars(settings).items():
-        if isinstance(value, str) and "\0" in value:
+        if "\\x00" in ascii(_texts(value)).replace("\\\\", ""):
             raise bad_setting(f"{origins.get(name, name)} holds a NUL byte.")
     if settings.agent is not None and not settings.agent.strip():
         raise bad_setting(f"{origins.get('agent', 'agent')} is empty.", "Name a command.")
     if settings.test_command is not None:
         settings.test_command = settings.test_command.strip()  # Empty turns detection off.
+    _check_own_names(settings)
+    _resolve_names(settings)
     return settings
+
+
+def _texts(value: object) -> object:
+    """Open up a table's entries, so that every text in them shows."""
+    entries = value.values() if isinstance(value, dict) else [value]
+    return [getattr(entry, "__dict__", entry) for entry in entries]
+
+
+def _check_own_names(settings: Settings) -> None:
+    """A step's name is also its role's, its proof's and a part of its files' names."""
+    taken = {*State, *BUILT_IN, *_BUILT_IN_ROLES, *_PROOFS}
+    if len(settings.steps) > MAX_STEPS:
+        raise bad_setting(f"[steps] has more than {MAX_STEPS} steps.")
+    for name, step in settings.steps.items():
+        if name in taken or not _NAME.fullmatch(name):
+            rule = "Use lower-case letters, digits, - and _, and none of wfsm's own names."
+            raise bad_setting(f"A step cannot be called {name!r}.", rule)
+        if not step.prompt.strip():
+            raise bad_setting(f"The prompt of [steps.{name}] is empty.", "Say what it is to do.")
+    for name, command in settings.checks.items():
+        if name in (*_PROOFS, *BUILT_IN, *settings.steps) or not name.strip():
+            raise bad_setting(f"A check cannot be called {name!r}.", "That name is taken.")
+        if not command.strip():
+            raise bad_setting(f"The check {name!r} is empty.", "Name a command, or leave it out.")
+
+
+def _resolve_names(settings: Settings) -> None:
+    """Check each mention of a step, a state or a role, and spell it as it was defined."""
+    steps = [*BUILT_IN, *settings.steps]
+    places = dict.fromkeys([*map(str, State), *steps])
+    settings.ask_before = [choose("state", name, places) for name in settings.ask_before]
+    settings.skip = [choose("step", name, steps) for name in settings.skip]
+    roles = [*_BUILT_IN_ROLES, *settings.steps]
+    settings.roles = {choose("role", name, roles): own for name, own in settings.roles.items()}
+    for workflow in settings.workflows.values():
+        workflow.steps = [choose("step", name, steps) for name in workflow.steps]
+    scopes = {fold(scope): str(scope) for scope in Scope}
+    settings.workflows = {scopes.get(fold(n), n): own for n, own in settings.workflows.items()}
+    for step in settings.steps.values():
+        step.after = step.after and choose("step", step.after, steps)
+    for name in settings.steps:
+        chain = [name]
+        while (own := settings.steps.get(chain[-1])) and own.after:
+            if own.after in chain:
+                circle = " after ".join([*chain, own.after])
+                raise bad_setting(f"The steps go round in a circle: {circle}.")
+            chain.append(own.after)

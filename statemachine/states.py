@@ -1,4 +1,4 @@
-"""The states, the moves between them and each scope's route. This file is data and does no I/O."""
+"""The eight states and the moves between them, as in the bash original. This file does no I/O."""
 
 from enum import StrEnum
 
@@ -40,19 +40,6 @@ TABLE: dict[State, tuple[State, ...]] = {
     COMPLETE: (),
 }
 
-# Where a route has both, TEST and DEBUG are a loop, and DEBUG is entered only after a failure.
-ROUTES: dict[Scope, tuple[State, ...]] = {
-    Scope.RESEARCH_ONLY: (RESEARCH, COMPLETE),
-    Scope.RESEARCH_AND_PLAN: (RESEARCH, PLAN, COMPLETE),
-    Scope.RESEARCH_AND_REVISE: (RESEARCH, PLAN, COMPLETE),
-    Scope.FULL_IMPLEMENTATION: (RESEARCH, PLAN, IMPLEMENT, TEST, DEBUG, DOCUMENT, COMPLETE),
-    Scope.DEBUG_ONLY: (RESEARCH, PLAN, DEBUG, COMPLETE),
-    Scope.IMPLEMENT_ONLY: (IMPLEMENT, COMPLETE),
-    Scope.TEST_AND_DEBUG: (IMPLEMENT, TEST, DEBUG, COMPLETE),
-}
-QUICK_ROUTE = (IMPLEMENT, TEST, DEBUG, COMPLETE)
-PLANNED_ROUTE = (IMPLEMENT, TEST, DEBUG, DOCUMENT, COMPLETE)
-
 TERMINALS: dict[Scope, State] = {
     Scope.RESEARCH_ONLY: RESEARCH,
     Scope.RESEARCH_AND_PLAN: PLAN,
@@ -63,15 +50,14 @@ TERMINALS: dict[Scope, State] = {
     Scope.TEST_AND_DEBUG: COMPLETE,
 }
 
-EDITING_STATES = frozenset({IMPLEMENT, DEBUG, DOCUMENT})
 
-
-def route_for(scope: Scope, *, quick: bool = False, has_plan: bool = False) -> list[State]:
-    if scope is Scope.FULL_IMPLEMENTATION and (quick or has_plan):
-        return list(QUICK_ROUTE if quick else PLANNED_ROUTE)
-    return list(ROUTES[scope])
-
-
-def is_route(scope: Scope, route: list[State]) -> bool:
-    shortcuts = (route_for(scope, quick=True), route_for(scope, has_plan=True))
-    return route == route_for(scope) or route in shortcuts
+def path_between(source: State, dest: State) -> list[State]:
+    """List the states entered on the table's shortest way to `dest`; none if there is no way."""
+    paths: dict[State, list[State]] = {source: []}
+    queue = [source]
+    for state in queue:
+        for onward in TABLE[state]:
+            if onward not in paths:
+                paths[onward] = [*paths[state], onward]
+                queue.append(onward)
+    return paths.get(dest, [])

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from classifiers.classification import Classification
+from classifiers.classification import Classification, Size
 from classifiers.scope import Scope
 from statemachine.moves import rewind_targets
+from statemachine.prompts import open_assignments
 from statemachine.record import Driver, PauseKind, Record, Status, TestStatus, Verdict
-from statemachine.states import TABLE, TERMINALS, State
-from statemachine.steps.prompts import open_assignments
+from statemachine.states import COMPLETE, TABLE, TERMINALS, State
 from statemachine.storage.store import Store
 
 
@@ -54,7 +54,7 @@ class WorkflowView:
 
     @property
     def terminal_state(self) -> State:
-        return TERMINALS[self.scope]
+        return COMPLETE if self.size == "small" else TERMINALS[self.scope]
 
     @property
     def completed_states(self) -> list[State]:
@@ -68,7 +68,30 @@ class WorkflowView:
 
     @property
     def route(self) -> list[State]:
-        return list(self._record.route)
+        return list(self._record.flow.route)
+
+    @property
+    def workflow(self) -> str:
+        """The flow's name: the scope's, or that of a `[workflows.NAME]` table."""
+        return self._record.flow.name
+
+    @property
+    def steps(self) -> list[str]:
+        return [step.name for step in self._record.flow.steps]
+
+    @property
+    def step(self) -> str | None:
+        return self._record.visit.step
+
+    @property
+    def size(self) -> Size | None:
+        """`small` on the short route, else `large`; None if no code is to change."""
+        return self._record.size
+
+    @property
+    def continues(self) -> str | None:
+        """The id of the workflow that this one follows."""
+        return self._record.continues
 
     @property
     def classification(self) -> Classification:
@@ -96,8 +119,21 @@ class WorkflowView:
 
     @property
     def verified(self) -> bool:
-        """Complete, with evidence for every state, and any code tested and reviewed."""
+        """Complete, with evidence for every step, and with the proof that its files need."""
         return self._record.verified
+
+    @property
+    def proof(self) -> list[dict[str, str]]:
+        """What has been shown so far, each with `check`, `result` and `detail`."""
+        return [
+            {"check": proof.check, "result": proof.result, "detail": proof.detail}
+            for proof in self._record.proofs
+        ]
+
+    @property
+    def notices(self) -> list[str]:
+        """The latest warnings that it has had."""
+        return list(self._record.notices)
 
     @property
     def cost_usd(self) -> float | None:
@@ -110,7 +146,7 @@ class WorkflowView:
 
     @property
     def folder(self) -> Path:
-        return Path(self._record.folder)
+        return self._record.path(self._record.folder)
 
     @property
     def workdir(self) -> Path:
@@ -121,13 +157,23 @@ class WorkflowView:
         return self._record.branch
 
     @property
+    def base(self) -> str | None:
+        """The branch that its own came from."""
+        return self._record.base
+
+    @property
+    def landed(self) -> str | None:
+        """The commit in which its work reached `base`."""
+        return self._record.landed
+
+    @property
     def plan(self) -> Path | None:
-        return Path(self._record.plan) if self._record.plan else None
+        return self._record.path(self._record.plan) if self._record.plan else None
 
     @property
     def artifacts(self) -> list[Path]:
         """The outputs that were accepted and still count."""
-        return [Path(artifact.path) for artifact in self._record.artifacts]
+        return [self._record.path(artifact.path) for artifact in self._record.artifacts]
 
     @property
     def test_command(self) -> str | None:
@@ -172,6 +218,11 @@ class WorkflowView:
         if self.runner == "dead":
             return f"wfsm resume {self.id}"
         return f"wfsm {'next' if open_assignments(record) else 'advance'} --id {self.id}"
+
+
+def record_of(workflow: WorkflowView) -> Record:
+    """Give wfsm's own commands the record behind a workflow, which is no part of the public API."""
+    return workflow._record
 
 
 def _plain(value: object) -> object:

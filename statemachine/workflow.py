@@ -10,23 +10,24 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from classifiers.base.errors import BadInput, warn
 from classifiers.base.files import Busy
 from classifiers.scope import Scope
-from statemachine import moves, pauses
+from statemachine import assignments, moves, pauses
 from statemachine.errors import Paused, Refused
+from statemachine.events import MAX_NOTICES, Before, Event
+from statemachine.prompts import Task, open_assignments, render
 from statemachine.record import Record
-from statemachine.states import IMPLEMENT, State
-from statemachine.steps import tasks
-from statemachine.steps.prompts import Task, open_assignments, render
+from statemachine.states import State
 from statemachine.view import WorkflowView
 
 if TYPE_CHECKING:
     from classifiers.judgments.failure.record import FailureAnalysis
-    from statemachine.steps.workspace import Workspace
+    from statemachine.workspace.workspace import Workspace
 
 MAX_REASON = 10_000
 
@@ -41,16 +42,16 @@ class Workflow(WorkflowView):
     def transition(self, state: str, reason: str | None = None) -> None:
         """Move to `state` by the table alone. No evidence is asked for, so none is vouched for."""
         target = State.parse(state)
-        with self._editing() as record:
+        with self._editing(logged=False) as record:
             self._require_unpaused(record)
             if target is record.state:
                 return
-            record.unchecked = list(dict.fromkeys([*record.unchecked, record.state]))
-            tasks.keep_outputs(record)
-            moves.move(record, target, _checked(reason))
+            assignments.keep_outputs(record)
+            moves.transition(record, target, _checked(reason))
             if not record.on_route:
-                warn(f"{target} is off the route of {record.scope}: {' → '.join(record.route)}.")
-            tasks.settle_if_possible(record)
+                route = " → ".join(record.flow.route)
+                record.notices.append(f"{target} is off the route of {record.scope}: {route}.")
+            assignments.settle_if_possible(record)
 
     def next(self) -> list[Task]:
         """Return the tasks to do now. This changes nothing."""
@@ -60,31 +61,31 @@ class Workflow(WorkflowView):
     def advance(self, *, from_state: str | None = None, wait: float | None = None) -> list[Task]:
         """Check the evidence, take one step along the route, and return the next tasks.
 
-        Raises MissingEvidence if the work is not shown to be done. With `from_state`, a repeat
-        after the workflow has left that state changes nothing. After `wait` seconds it returns
-        with the tests still running, and the next call picks up their result.
+        Raises MissingEvidence if the work is not shown to be done. With `from_state`, a state
+        or a task's id, a repeat after the workflow has left that changes nothing. After `wait`
+        seconds it returns with the tests still running, and the next call picks up their result.
         """
-        from statemachine.steps.advancing import advance
+        from statemachine.engine import advance
 
-        source = None if from_state is None else State.parse(from_state)
         if wait is not None and not wait >= 0:
             raise BadInput(f"The wait cannot be {wait}.", "Give 0 or more seconds.")
         self.refresh()
-        advance(self._store, self._record, self._editing, from_state=source, wait=wait)
+        advance(self._store, self._record, self._editing, source=from_state, wait=wait)
         return self._tasks()
 
     def fail(
         self, task: str | None = None, *, exit_code: int = 1, output: str | bytes | Path = ""
     ) -> FailureAnalysis:
         """Record that a task failed, and say why. It stays open, or the workflow pauses."""
-        from statemachine.steps import failing
+        from statemachine import failures
 
         self.refresh()
         self._require_unpaused(self._record)
-        failed = failing.find_task(self._record, task)
-        analysis = failing.analyse(self._record, failed, self._space(), output, exit_code)
+        failed = failures.find_task(self._record, self._space(), task)
+        analysis = failures.analyse(self._record, failed, self._space(), output, exit_code)
         with self._editing() as record:
-            failing.note_failure(record, failing.find_task(record, failed.id), analysis, "")
+            stored = failures.find_task(record, self._space(record), failed.id)
+            failures.note_failure(record, stored, analysis, "")
         return analysis
 
     def pause(self) -> None:
@@ -98,61 +99,68 @@ class Workflow(WorkflowView):
         with self._editing() as record:
             pauses.approve(record)
 
+    def answer(self, text: str) -> None:
+        """Reply to a blocked agent's question. The next `advance` hands its task out again."""
+        if not (reply := _checked(text) or "").strip():
+            raise BadInput("The answer is empty.", "Say what the agent should do.")
+        with self._editing() as record:
+            pauses.answer(record, reply)
+
+    def continue_(self, description: str, **options: Any) -> Workflow:
+        """Start a workflow that follows this finished one. The options are `sm_init`'s."""
+        from statemachine.start import follow
+
+        self.refresh()
+        return follow(self._record, self._store, description, **options)
+
     def abandon(self) -> None:
         """Give the workflow up for good. Its files stay, and a live runner ends its agents."""
         with self._editing(beside_runner=True, if_abandoned=True) as record:
             if record.status != "abandoned":
                 _require_unfinished(record)
-            record.status, record.pause, record.step.test_run = "abandoned", None, None
-            record.tests = "not-run" if record.tests == "running" else record.tests
+            record.status, record.pause = "abandoned", None
+            moves.drop_job(record)
 
     def rewind(self, state: str, reason: str | None = None) -> None:
-        """Do a state's tasks again, with `reason` in their prompts. No work is deleted."""
-        from statemachine.steps.entering import begin, reopen_phases
+        """Do a state's or step's tasks again, with `reason` in their prompts. Nothing is lost."""
+        from statemachine.amend import rewind
 
-        target = State.parse(state)
         with self._editing() as record:
-            moves.require_rewindable(record, target)
-            reason = _checked(reason)
-            if target.phase <= IMPLEMENT.phase:
-                reopen_phases(record)
-            moves.rewind(record, target, reason)
-            begin(record, self._space(record))
+            rewind(record, self._space(record), state, _checked(reason))
 
     def correct(self, scope: str) -> None:
         """Change the scope, with confidence 1, and log the misclassification."""
         from classifiers.base.log import log_event
-        from statemachine.steps.entering import begin
+        from statemachine.amend import correct
 
         label = Scope.parse(scope)
         with self._editing() as record:
             was = record.scope
-            moves.correct(record, label)
-            if record.on_route and not record.step.settled:
-                begin(record, self._space(record))
+            correct(record, self._space(record), label)
         if label is not was:
             facts = {"text": record.description, "was": was, "label": label}
             log_event(self._space().judging, "corrected", workflow_id=self.id, **facts)
 
     def resume(self, *, plan: str | os.PathLike[str] | None = None, **settings: object) -> None:
         """Save new settings, named as in `wfsm.toml`, and lift the pause if that answers it."""
-        from statemachine.resuming import resume
+        from statemachine.amend import resume
 
         with self._editing() as record:
-            resume(record, self._store, plan, settings)
+            resume(record, self._space(record), plan, settings)
 
     def _tasks(self) -> list[Task]:
         return [render(self._record, task) for task in open_assignments(self._record)]
 
     def _space(self, record: Record | None = None) -> Workspace:
-        from statemachine.steps.workspace import Workspace
+        from statemachine.workspace.workspace import Workspace
 
         return Workspace(self._store, record or self._record)
 
     @contextmanager
     def _editing(
-        self, *, beside_runner: bool = False, if_abandoned: bool = False
+        self, *, beside_runner: bool = False, if_abandoned: bool = False, logged: bool = True
     ) -> Iterator[Record]:
+        """Lend the newest record. Once its change is on disk, warn of and log what happened."""
         if os.environ.get("WFSM_TASK") and os.environ.get("WFSM_ID", self.id) == self.id:
             raise Refused(
                 "An agent cannot change the workflow that it is working for (WFSM_TASK is set).",
@@ -164,11 +172,25 @@ class Workflow(WorkflowView):
                 raise being_driven(self.id)
             if record.status == "abandoned" and not if_abandoned:
                 _require_unfinished(record)
-            test_run = record.step.test_run
+            before, job = Before(record), record.visit.waiting_for and record.visit.job
             yield record
+            events = list(before.events(record))
+            del record.notices[:-MAX_NOTICES]
         self._record = record
-        if test_run and record.step.test_run != test_run:
-            self._space().suite_run(test_run).stop()  # Nobody will read its result.
+        if job and record.visit.job != job:
+            self._space().job(job).stop()  # Nobody will read its result.
+        self._announce(events, logged=logged)
+
+    def _announce(self, events: list[Event], *, logged: bool) -> None:
+        if logged and events:
+            from classifiers.base.log import log_event
+
+            settings = replace(self._record.settings.classifier, home=self._store.home)
+            for name, fields in events:
+                log_event(settings, name, id=self.id, **fields)
+        for name, fields in events:
+            if name == "notice":
+                warn(str(fields["message"]))
 
     def _require_unpaused(self, record: Record) -> None:
         if record.pause is not None:

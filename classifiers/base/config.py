@@ -18,12 +18,18 @@ MAX_CONFIG_BYTES = 100_000
 _Record = TypeVar("_Record")
 
 
-def read_config(root: Path) -> dict[str, Any]:
-    """Return the project's `wfsm.toml`, or nothing if it has none."""
-    path = root / CONFIG_NAME
-    if not path.exists():
-        return {}
-    text = read_text(path, limit=MAX_CONFIG_BYTES)
+def read_configs(root: Path, start: Path) -> dict[Path, dict[str, Any]]:
+    """Return each `wfsm.toml` from `root` down to the folder `start`, by its path."""
+    below = [folder for folder in (start, *start.parents) if root in folder.parents]
+    paths = (folder / CONFIG_NAME for folder in (root, *reversed(below)))
+    return {
+        path: parse_config(read_text(path, limit=MAX_CONFIG_BYTES), path)
+        for path in paths
+        if path.exists()
+    }
+
+
+def parse_config(text: str, path: Path) -> dict[str, Any]:
     try:
         document = tomli.loads(text)  # Unlike tomllib, it limits the depth of keys and lists.
         repr(document)  # A number too long to print would otherwise fail in a later message.

@@ -6,7 +6,6 @@ from pathlib import Path
 from classifiers.base.project import git_root
 from commands.claude.places import SESSIONS
 from statemachine.record import Record
-from statemachine.states import EDITING_STATES, TEST
 
 _BOOKKEEPING = ("checkpoints", "active", "runs", SESSIONS)
 
@@ -22,14 +21,16 @@ def is_bookkeeping(file: Path, home: Path) -> bool:
 
 
 def is_read_only(record: Record) -> bool:
-    # In `test` the only task is the review.
-    return bool(record.step.tasks) if record.state is TEST else record.state not in EDITING_STATES
+    """Go by the tasks in hand, and without any by the step. wfsm's own step holds nobody back."""
+    if tasks := record.visit.tasks:
+        return not any(task.edits for task in tasks)
+    return record.step is None or not (record.step.edits or record.step.judges)
 
 
 def is_stray(file: Path, record: Record, home: Path) -> bool:
     """Tell a file of the project from a work product, and from a file that is somewhere else."""
-    products = [os.path.dirname(record.folder), *(task.output for task in record.step.tasks)]
-    if any(file.is_relative_to(_real(product)) for product in products):
+    products = [os.path.dirname(record.folder), *(task.output for task in record.visit.tasks)]
+    if any(file.is_relative_to(_real(record.path(product))) for product in products):
         return False
     checkout, home = _real(git_root(record.workdir) or record.workdir), _real(home)
     if checkout.is_relative_to(home):  # A worktree, inside the store inside the main checkout.

@@ -5,7 +5,6 @@ workflow next moves. It does not suspend the two that keep the user in charge: t
 a decision, and the guard on wfsm's own files.
 """
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -62,11 +61,13 @@ class Conversation:
         strays = [file for file in files if edits.is_stray(file, record, home)]
         if not (strays and self._is_held_to_route and edits.is_read_only(record)):
             return None
-        outputs = ", ".join(task.output for task in record.step.tasks) or f"in {record.folder}"
+        outputs = ", ".join(str(record.path(task.output)) for task in record.visit.tasks)
+        outputs = outputs or f"in {record.path(record.folder)}"
         return permission(
             "deny",
-            f"wfsm: {record.id} is in {record.state}, which is read-only, so {strays[0]} must not "
-            f"change, by any tool. Write only {outputs}, and describe there what should change.",
+            f"wfsm: {record.id} is in {record.visit.step or record.state}, which is read-only, so "
+            f"{strays[0]} must not change, by any tool. Write only {outputs}, and describe there "
+            "what should change.",
         )
 
     def before_stop(self) -> Reply | None:
@@ -100,7 +101,7 @@ class Conversation:
         return (
             f"This conversation's wfsm workflow is {record.id}, for the request "
             f"{one_line(record.description, 200)!r}. It is {record.status} in the state "
-            f"{record.state}, on the {record.scope} route: {', '.join(record.route)}. {advice}"
+            f"{record.state}, on the {record.scope} route: {', '.join(record.flow.route)}. {advice}"
         )
 
     @property
@@ -120,13 +121,13 @@ class Conversation:
 
 def _position(record: Record) -> str:
     """Name where a workflow is. Every step and approval changes this; a hold does not."""
-    step = record.step
-    marks = (len(record.history), record.rounds, len(step.approvals), step.test_run)
+    step = record.visit
+    marks = (len(record.history), record.rounds, len(step.approvals), step.job)
     return " ".join(map(str, (*marks, *(task.id for task in step.tasks))))
 
 
 def _progress(record: Record) -> str:
-    written = sum(os.path.exists(task.output) for task in record.step.tasks)
+    written = sum(record.path(task.output).exists() for task in record.visit.tasks)
     return f"{_position(record)} {written}"
 
 

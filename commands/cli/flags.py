@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from classifiers.base.errors import BadInput
+from classifiers.base.project import project_root
 from classifiers.base.text import MAX_REQUEST_BYTES, decode_verbatim, read_bytes
 from commands.cli.command import read_file, read_request
+from statemachine.draft import Request, draft
+from statemachine.follow_ups import settings_after, workdir_after
 from statemachine.record import Record, Settings
 from statemachine.settings import load_settings
-from statemachine.starting import Request, draft
 
 # An absent switch is None, which leaves its setting as it is.
 _SWITCH: dict[str, Any] = {"action": "store_const", "const": True}
@@ -25,6 +27,9 @@ def add_request_flags(parser: ArgumentParser) -> None:
     add("--fallback", action="store_true", help="use the rules if that is invalid or unsure")
     add("--scope", metavar="S", help="name the scope, and call no classifier")
     add("--quick", action="store_true", help="a small change: implement, then test and debug")
+    add("--size", metavar="SIZE", help="small takes the short route, large the full one; or auto")
+    add("--workflow", metavar="NAME", help="follow a workflow of wfsm.toml, and call no classifier")
+    add("--skip", action="append", metavar="STEP", help="leave STEP out; repeatable")
     add("--mode", metavar="M", help="the classification mode")
     add("--branch", help="work on a new branch", **_SWITCH)
     add("--worktree", help="work on a new branch in a checkout of its own", **_SWITCH)
@@ -37,7 +42,18 @@ def add_check_flags(parser: ArgumentParser) -> None:
     add("--test-timeout", type=float, metavar="S", help="seconds for one run of the tests")
     add("--require-tests", help="refuse to start without a test command", **_SWITCH)
     add("--max-rounds", type=int, metavar="N", help="rounds of tests and review (default: 3)")
-    add("--ask-before", action="append", metavar="STATE", help="pause before STATE; repeatable")
+    add(
+        "--ask-before",
+        action="append",
+        metavar="STATE",
+        help="pause before a state or step; repeatable",
+    )
+    add(
+        "--may-change-tests",
+        action="append",
+        metavar="GLOB",
+        help="approve changes to these tests in advance; repeatable",
+    )
     add("--yes", help="approve the pauses `unsure` and `diagnosis` in advance", **_SWITCH)
 
 
@@ -53,12 +69,14 @@ def settings_in(args: Namespace) -> dict[str, object]:
     return {each.name: getattr(args, each.name, None) for each in fields(Settings)}
 
 
-def settings_for(args: Namespace) -> Settings:
-    return load_settings(settings_in(args), mode=args.mode)
+def settings_for(args: Namespace, earlier: Record | None = None) -> Settings:
+    if earlier:
+        return settings_after(earlier, settings_in(args), args.mode)
+    root = Path(project_root())
+    return load_settings(settings_in(args), root=root, start=Path.cwd(), mode=args.mode)
 
 
-def draft_in(args: Namespace, settings: Settings, *, traceless: bool = False) -> Record:
-    """Work out the workflow that the arguments ask for."""
+def request_in(args: Namespace, usual_size: str) -> Request:
     given = args.classification
     if args.text == "-" and given in ("-", "@-"):
         raise BadInput(
@@ -69,8 +87,15 @@ def draft_in(args: Namespace, settings: Settings, *, traceless: bool = False) ->
         given = read_file(given.removeprefix("@"))
     from_file = args.from_file and args.text != "-"
     text = _exact_text(Path(args.text)) if from_file else read_request(args.text)
-    request = Request(text, args.command, given, args.scope, args.plan, args.quick, args.fallback)
-    return draft(request, settings, traceless=traceless)
+    named = (args.scope, args.plan, args.quick, args.fallback, args.workflow, args.size)
+    return Request(text, args.command, given, *named, usual_size)
+
+
+def draft_for(
+    request: Request, settings: Settings, *, traceless: bool = False, earlier: Record | None = None
+) -> Record:
+    root = workdir_after(earlier) if earlier else Path(project_root())
+    return draft(request, settings, root, traceless=traceless, earlier=earlier)
 
 
 def _exact_text(path: Path) -> str:

@@ -15,8 +15,8 @@ from classifiers.judgments import is_service_error
 from classifiers.judgments.failure.excerpt import excerpt_of
 from classifiers.llm.agents.claude import read_claude_result
 from commands.runner import claude
+from statemachine.prompts import Task
 from statemachine.record import Record, Settings
-from statemachine.steps.prompts import Task
 
 _NOT_FOUND = 127  # As a shell reports it.
 _RESULT_BYTES = 2_000_000
@@ -80,7 +80,13 @@ def prepare(record: Record, task: Task, *, home: Path, logs: Path, budget: float
     draft = None
     if settings.agent is None:
         draft = logs / task.id / task.output.name if claude.is_protected(task.output) else None
-        argv = claude.command_line(task.role, draft or task.output, settings, budget)
+        argv = claude.command_line(
+            task.role,
+            not any(t.edits for t in record.visit.tasks),
+            draft or task.output,
+            settings,
+            budget,
+        )
         env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # Or `@path` in a quoted text inlines a file.
     else:
         argv = ["/bin/sh", "-c", settings.agent]

@@ -13,8 +13,8 @@ from classifiers.base.process import run_group
 from classifiers.base.project import git_root
 from classifiers.base.text import one_line
 from statemachine.record import Record
-from statemachine.steps.detect import detect_test_command, for_worktree
 from statemachine.storage.store import Store
+from statemachine.suites.detect import detect_test_command, for_worktree
 
 
 def place(drafted: Record) -> Record:
@@ -42,9 +42,8 @@ def place(drafted: Record) -> Record:
     if uncommitted(root):
         warn(f"The worktree starts from HEAD, without the uncommitted changes in {root}.")
     workdir = tree / root.relative_to(top)
-    plan = _bring_plan(drafted.plan, root, workdir)
-    folder = workdir / Path(drafted.folder).relative_to(root)
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    plan = drafted.plan and _bring_plan(drafted.plan, root, workdir)
+    (workdir / drafted.folder).parent.mkdir(parents=True, exist_ok=True)
     if settings.setup_command:
         _set_up(settings.setup_command, workdir, tree, settings.task_timeout)
     if settings.test_command and settings.test_command == detect_test_command(root):
@@ -56,7 +55,6 @@ def place(drafted: Record) -> Record:
         settings=settings,
         branch=branch,
         workdir=str(workdir),
-        folder=str(folder),
         plan=plan,
         given_plan=plan,
     )
@@ -98,12 +96,12 @@ def uncommitted(workdir: Path) -> list[str]:
 
 def merge_advice(record: Record, root: Path) -> list[str]:
     """List the commands that bring a worktree's work home to `root`, and lose none of it."""
-    workdir, folder = Path(record.workdir), Path(record.folder)
+    workdir, folder = Path(record.workdir), record.path(record.folder)
     tree = shlex.quote(git_root(record.workdir) or record.workdir)
     message = shlex.quote(one_line(record.description, 70))
     lines = [f"git -C {tree} add -A && git -C {tree} commit -m {message}"]
-    if record.given_plan and workdir in Path(record.given_plan).parents:
-        original = str(root / Path(record.given_plan).relative_to(workdir))
+    if record.given_plan and not os.path.isabs(record.given_plan):
+        original = str(root / record.given_plan)
         if _git(root, "ls-files", "--others", "--exclude-standard", "--", original):
             # An untracked file of the same name would block the merge.
             lines.append(shlex.join(["mv", original, f"{original}.orig"]))
@@ -143,14 +141,14 @@ def _unused(wanted: str, root: Path) -> str:
     return name
 
 
-def _bring_plan(plan: str | None, root: Path, workdir: Path) -> str | None:
+def _bring_plan(plan: str, root: Path, workdir: Path) -> str:
     """Copy a plan into the worktree, since it may be uncommitted, and is marked as work goes on."""
-    if plan is None or root not in Path(plan).parents:
+    if os.path.isabs(plan):
         return plan
-    copy = workdir / Path(plan).relative_to(root)
+    copy = workdir / plan
     copy.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(plan, copy)
-    return str(copy)
+    shutil.copyfile(root / plan, copy)
+    return plan
 
 
 def _set_up(command: str, workdir: Path, tree: Path, timeout: float) -> None:

@@ -4,16 +4,16 @@ import json
 import re
 from pathlib import Path
 
-from statemachine.record import Role, RoleSettings, Settings
-from statemachine.steps.instructions import READ_ONLY_ROLES
+from statemachine.record import RoleSettings, Settings
 
 _READING = ["Read", "Glob", "Grep"]
 _WEB = ["WebSearch", "WebFetch"]
 
 
-def command_line(role: Role, output: Path, settings: Settings, budget: float | None) -> list[str]:
+def command_line(
+    role: str, read_only: bool, output: Path, settings: Settings, budget: float | None
+) -> list[str]:
     own = settings.roles.get(role, RoleSettings())
-    read_only = role in READ_ONLY_ROLES
     usual = _READING + _WEB if role == "researcher" else _READING
     tools = usual if own.allowed_tools is None else own.allowed_tools
     # These rules hold paths and commands, which --allowedTools would split at a comma. A rule's

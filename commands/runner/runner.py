@@ -15,11 +15,10 @@ from classifiers.judgments import is_service_error
 from commands.runner import agents
 from commands.runner.checkout import require_branch
 from commands.runner.progress import Progress
-from statemachine.driving import DrivenWorkflow
 from statemachine.errors import MissingEvidence
-from statemachine.steps.failing import MAX_WAIT
-from statemachine.steps.instructions import READ_ONLY_ROLES
-from statemachine.steps.prompts import open_assignments
+from statemachine.failures import MAX_WAIT
+from statemachine.lease import DrivenWorkflow
+from statemachine.prompts import open_assignments
 
 _TICK = 0.1
 _BACKOFF = 4
@@ -70,7 +69,7 @@ class Runner:
 
     def _advance(self) -> None:
         workflow, progress = self._workflow, self._progress
-        moves, was_testing = len(workflow.record.history), workflow.tests == "running"
+        moves, was_testing = len(workflow.record.history), bool(workflow.record.visit.waiting_for)
         if was_testing:
             progress.tick(f"{workflow.state}: running the tests")
         else:
@@ -94,7 +93,7 @@ class Runner:
         workflow = self._workflow
         busy = {launch.task.id for launch in self._running.values()}
         waiting = [task for task in open_assignments(workflow.record) if task.id not in busy]
-        slots = self._settings.jobs if all(t.role in READ_ONLY_ROLES for t in waiting) else 1
+        slots = self._settings.jobs if not any(task.edits for task in waiting) else 1
         starting = waiting[: slots - len(busy)]
         budget = self._share(len(starting)) if starting else None
         if budget is not None and budget <= 0 and busy:
@@ -148,7 +147,7 @@ class Runner:
         )
         self._progress.say(f"{task_id} failed ({analysis.category}): {analysis.summary} {detail}")
         if analysis.wait_seconds is not None and workflow.status == "active":
-            failures = max(task.failures for task in workflow.record.step.tasks)
+            failures = max(task.failures for task in workflow.record.visit.tasks)
             backoff = self._settings.retry_wait * _BACKOFF ** min(failures - 1, 10)
             rest = min(analysis.wait_seconds or backoff, MAX_WAIT)
             self._resting_until = max(self._resting_until, time.monotonic() + rest)

@@ -5,27 +5,25 @@ a `wfsm` object for everything else, and a digest of the bytes before the digest
 digest shows that we wrote the file and nobody has touched it, so it is read without importing
 pydantic. Any other file is validated against the same types. The digest is not a signature.
 
-Released formats must open for ever. To change record.py, raise FORMAT_VERSION, bring older
-documents up to date in `decode`, and add samples beside those in tests/data/checkpoints.
+Released formats must open for ever. To change record.py, raise FORMAT_VERSION, add a step
+to migrations.py, and add samples beside those in tests/data/checkpoints.
 """
 
 import binascii
-import functools
 import json
 import os
 import re
-from collections.abc import Callable
-from dataclasses import is_dataclass
-from enum import Enum
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any
 
 from classifiers.base.errors import BadInput
+from statemachine.config import BUILT_IN
 from statemachine.errors import DamagedCheckpoint
-from statemachine.record import Record
-from statemachine.states import COMPLETE, TABLE, is_route
+from statemachine.record import Flow, Record, Settings
+from statemachine.states import COMPLETE, TABLE
+from statemachine.storage.revival import revive
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_CHECKPOINT_BYTES = 10_000_000
 
 _SEAL = b',\n  "digest": "%08x"\n}\n'
@@ -84,9 +82,10 @@ def decode(data: bytes, path: Path) -> Record:
     """Read a checkpoint in our format. `path` is for messages."""
     untouched = _sealed(data[:-_SEAL_SIZE]) == data
     document = _parse(data, path)
-    _check_version(document.get("format_version"), path)
+    version = _checked_version(document.get("format_version"), path)
     fields = _gather(document, path)
-    record: Record = _reviver(Record)(fields) if untouched else _validate(fields, path)
+    record = _revive(fields, path) if untouched and version == FORMAT_VERSION else None
+    record = record or _validate(fields, version, path)
     if fault := _inconsistency(record):
         raise DamagedCheckpoint(path, fault)
     return record
@@ -121,7 +120,7 @@ def _parse(data: bytes, path: Path) -> dict[str, Any]:
     return document
 
 
-def _check_version(version: object, path: Path) -> None:
+def _checked_version(version: object, path: Path) -> int:
     if type(version) is not int or version < 1:
         raise DamagedCheckpoint(path, "it has no valid format_version")
     if version > FORMAT_VERSION:
@@ -130,6 +129,7 @@ def _check_version(version: object, path: Path) -> None:
             "It was left as it is. Upgrade wfsm to open it.",
             code="newer-checkpoint",
         )
+    return version
 
 
 def _gather(document: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -141,36 +141,28 @@ def _gather(document: dict[str, Any], path: Path) -> dict[str, Any]:
             value = value[key]
         return value
 
-    at("wfsm", "route")
+    at("wfsm", "workdir")
     return {**at("wfsm"), **{name: at(*keys) for name, keys in _PLACES.items()}}
 
 
-@functools.cache
-def _reviver(kind: Any) -> Callable[[Any], Any]:
-    """Return what rebuilds a value of the type `kind` from JSON that is known to be sound."""
-    if isinstance(kind, type) and is_dataclass(kind):
-        fields = {name: _reviver(each) for name, each in kind.__annotations__.items()}
-        return lambda value: kind(**{name: fields[name](item) for name, item in value.items()})
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (list, tuple):
-        inner = _reviver(arguments[0])
-        return lambda value: origin(map(inner, value))
-    if origin is dict:
-        inner = _reviver(arguments[1])
-        return lambda value: {key: inner(item) for key, item in value.items()}
-    if type(None) in arguments:
-        inner = _reviver(arguments[0])
-        return lambda value: None if value is None else inner(value)
-    return kind if isinstance(kind, type) and issubclass(kind, Enum) else lambda value: value
+def _revive(fields: dict[str, Any], path: Path) -> Record | None:
+    """Take the fast path. None if the fields are unsound after all, for validation to say how."""
+    try:
+        return revive(Record, fields)
+    except KeyError as error:
+        raise DamagedCheckpoint(path, f"it has the unknown key {error}") from None
+    except (TypeError, ValueError):
+        return None
 
 
-def _validate(fields: dict[str, Any], path: Path) -> Record:
+def _validate(fields: dict[str, Any], version: int, path: Path) -> Record:
     from pydantic import ValidationError
 
     from classifiers.base.config import describe, validate
+    from statemachine.storage.migrations import migrate
 
     try:
-        return validate(Record, fields)
+        return validate(Record, migrate(fields, version))
     except ValidationError as error:
         raise DamagedCheckpoint(path, describe(error)) from None
 
@@ -179,29 +171,49 @@ def _inconsistency(record: Record) -> str | None:
     """Name what is wrong between fields that are each of the right type."""
     if not is_id(record.id):
         return "its id is not made of lower-case letters, digits and hyphens"
-    if not is_route(record.scope, record.route):
-        return f"its route is not a route of {record.scope}"
+    if not _is_sound(record.flow, record.settings):
+        return "its flow is not one that can run"
+    if not all(map(record.flow.find, _step_names(record))):
+        return "it names a step that its flow lacks"
     if (record.status == "paused") != (record.pause is not None):
         return "its status and its pause disagree"
     if (record.status == "complete") != (record.state is COMPLETE):
         return "its status and its state disagree"
     if record.settings.classifier.home is not None:
         return "it names a folder for the classifier"
-    if record.step.settled and record.step.phases and len(record.step.tasks) != 1:
+    if record.visit.settled and record.visit.phases and len(record.visit.tasks) != 1:
         return "its open phases and its tasks disagree"
     if not all(map(_system_accepts, _system_texts(record))):
         return "it has a path or a command that this system cannot use"
     return None
 
 
+def _is_sound(flow: Flow, settings: Settings) -> bool:
+    def is_known(name: str, kind: str) -> bool:
+        return (
+            settings.steps[name].kind == kind
+            if name in settings.steps
+            else name == kind in BUILT_IN
+        )
+
+    steps_are_known = all(is_known(step.name, step.kind) for step in flow.steps)
+    leads_on = all(flow.find(step.on_failure or step.name) for step in flow.steps)
+    return bool(flow.steps) and flow.route[-1:] == [COMPLETE] and steps_are_known and leads_on
+
+
+def _step_names(record: Record) -> list[str]:
+    named = [record.visit.step, *(task.step for task in record.visit.tasks)]
+    return [name for name in named if name is not None]
+
+
 def _system_texts(record: Record) -> list[str]:
     """List the texts that are handed to the operating system."""
-    step, settings = record.step, record.settings
+    visit, settings = record.visit, record.settings
     texts = [
         *(record.workdir, record.folder, record.plan, record.given_plan, record.branch),
-        *(step.tree, step.backup, step.test_run, record.tested_tree),
+        *(visit.tree, visit.job, *record.done.values(), *settings.checks.values()),
         *(settings.test_command, settings.agent, record.baseline and record.baseline.tree),
-        *(text for task in step.tasks for text in (task.id, task.output, *task.reading)),
+        *(text for t in visit.tasks for text in (t.id, t.output, t.backup, *t.reading)),
         *(artifact.path for artifact in record.artifacts),
     ]
     return [text for text in texts if isinstance(text, str)]

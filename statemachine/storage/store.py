@@ -34,7 +34,11 @@ class Store:
     @classmethod
     def find(cls) -> "Store":
         """Return the current project's store. Nothing is created until something is saved."""
-        return cls(Path(wfsm_home(project_root())))
+        return cls.of(project_root())
+
+    @classmethod
+    def of(cls, root: str | Path) -> "Store":
+        return cls(Path(wfsm_home(str(root))))
 
     @classmethod
     def holding(cls, path: Path) -> "Store | None":
@@ -82,13 +86,23 @@ class Store:
             raise ambiguous("Several workflows are unfinished", [each.id for each in unfinished])
         if unfinished:
             return unfinished[0]
-        latest = max(self._ids(), key=lambda name: self.path(name).stat().st_mtime_ns, default=None)
+        latest = max(self._ids(), key=self._written_at, default=None)
         if or_latest and latest:
             return self.load(latest)
         name_it = f", or name the latest with `--id {latest}`" if latest else ""
         raise BadInput(
             "There is no unfinished workflow.",
             f'Start one with `wfsm init "REQUEST"`{name_it}.',
+            code="no-workflow",
+        )
+
+    def latest_complete(self) -> Record:
+        for record in self._readable(sorted(self._ids(), key=self._written_at, reverse=True)):
+            if record.status == "complete":
+                return record
+        raise BadInput(
+            "There is no complete workflow to follow.",
+            'Start one with `wfsm run "REQUEST"`.',
             code="no-workflow",
         )
 
@@ -140,7 +154,7 @@ class Store:
         if record.id != workflow_id:
             raise DamagedCheckpoint(path, f"it holds the workflow {record.id}")
         if record.home not in ("", str(self.home)):
-            from statemachine.relocating import relocate
+            from statemachine.storage.relocation import relocate
 
             relocate(record, self.home)
         return record, data
@@ -151,6 +165,9 @@ class Store:
                 yield self.load(workflow_id)
             except BadInput as error:
                 warn(str(error))
+
+    def _written_at(self, workflow_id: str) -> int:
+        return self.path(workflow_id).stat().st_mtime_ns
 
     def _marked(self) -> list[str]:
         return [name for name in _names(self._active) if self.has(name)]

@@ -18,7 +18,7 @@ from classifiers.judgments.review import MAX_REVIEW_BYTES, MAX_REVIEW_LINES
 from commands.cli.evaluate import MAX_ROWS
 from commands.cli.rows import MAX_LINE_CHARACTERS
 from statemachine import MissingEvidence, sm_init
-from statemachine.steps.plan import MAX_PHASES, MAX_PLAN_BYTES
+from statemachine.plans.model import MAX_PLAN_BYTES, MAX_UNITS
 from statemachine.storage.checkpoint import MAX_CHECKPOINT_BYTES
 from statemachine.workflow import MAX_REASON
 from tests.durability.journey import APPROVED, INIT, LONG, do_tasks, done
@@ -97,7 +97,7 @@ LIMITS = {
         "recursion limit",
     ),
     "plan": (PLAN, MAX_PLAN_BYTES, lambda n: fill(n, "- [ ] a task\n", PHASE), "1 MB"),
-    "phases": (PLAN, MAX_PHASES, phases, "200 phases"),
+    "phases": (PLAN, MAX_UNITS, phases, "200 phases"),
     "review": (
         REVIEW,
         MAX_REVIEW_BYTES,

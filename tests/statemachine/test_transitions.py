@@ -15,7 +15,9 @@ from statemachine import (
     sm_init,
     sm_load,
 )
-from statemachine.states import PLANNED_ROUTE, QUICK_ROUTE, ROUTES, TABLE
+from statemachine.config import Settings
+from statemachine.flows import flow_for
+from statemachine.states import TABLE
 
 ALLOWED = {
     "initialize": ["research", "implement"],
@@ -38,8 +40,11 @@ def at(state):
     return workflow
 
 
-@pytest.mark.parametrize("route", [*ROUTES.values(), QUICK_ROUTE, PLANNED_ROUTE])
-def test_the_table_allows_every_route_to_its_end(route):
+@pytest.mark.parametrize("scope", Scope)
+@pytest.mark.parametrize("shortcut", [{}, {"has_plan": True}])
+def test_the_table_allows_every_route_to_its_end(scope, shortcut):
+    route = flow_for(scope, Settings(), **shortcut).route
+
     assert all(dest in TABLE[source] for source, dest in pairwise([State.INITIALIZE, *route]))
     assert route[-1] == "complete"
 
@@ -143,7 +148,7 @@ def test_a_stale_object_cannot_overwrite_newer_progress():
 
 def test_an_action_that_raises_leaves_state_and_history_unchanged(monkeypatch):
     workflow = at("research")
-    monkeypatch.setattr("statemachine.steps.tasks.settle", lambda record: 1 / 0)
+    monkeypatch.setattr("statemachine.assignments.settle", lambda *_: 1 / 0)
 
     with pytest.raises(ZeroDivisionError):
         workflow.transition("plan")

@@ -2,7 +2,8 @@
 
 FOLDER/script.json maps a role or a task id to a list of acts, one for each call; the last repeats.
 An act may have: `files` to write, `output` (null for none), `say`, `exit`, `hang`, `await` (a count
-of calls to wait for) and `shell`. Every call is appended to FOLDER/calls.jsonl.
+of calls to wait for) and `shell`. A plain act of an editing role changes work.txt. Every
+call is appended to FOLDER/calls.jsonl.
 """
 
 import json
@@ -21,6 +22,12 @@ def good_output(role, output):
     return "Fine.\n\nVerdict: APPROVED\n" if role == "reviewer" else f"The {role}'s work.\n"
 
 
+def edit(role, task, workdir):
+    """Change the project, as a role that is there to do so would."""
+    if role in ("implementer", "debugger"):
+        Path(workdir, "work.txt").write_text(f"{task} of {os.urandom(4).hex()}\n")
+
+
 def calls_in(folder):
     log = folder / "calls.jsonl"
     return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
@@ -35,6 +42,8 @@ def main(folder):
     act = acts[min(earlier, len(acts) - 1)]
     child = subprocess.Popen(["sleep", "600"]) if act.get("hang") else None
     output = Path(os.environ["WFSM_OUTPUT"])
+    if not {"files", "shell", "exit", "hang"} & act.keys():
+        edit(role, task, ".")
     for name, content in act.get("files", {}).items():
         Path(name).write_text(content)
     if (text := act.get("output", good_output(role, output))) is not None:

@@ -5,7 +5,7 @@ import shlex
 import sys
 
 from tests.support import scripted_agent
-from tests.support.scripted_agent import PLAN, calls_in, good_output
+from tests.support.scripted_agent import PLAN, calls_in, edit, good_output
 
 __all__ = ["CHANGES", "DISCUSS", "PLAN", "Agent", "do", "drive"]
 
@@ -13,11 +13,13 @@ CHANGES = "## Blocking issues\n- app.py leaks the handle\n\nVerdict: CHANGES_REQ
 DISCUSS = "Two designs would do, and the owner must pick one.\n\nVerdict: NEEDS_DISCUSSION\n"
 
 
-def do(workflow, **outputs):
-    """Write each open task's output: a good one, or the text given for its role."""
+def do(workflow, edits=True, **outputs):
+    """Do each open task: write a good output or the text given for its role, and make an edit."""
     tasks = workflow.next()
     for task in tasks:
         task.output.write_text(outputs.get(task.role) or good_output(task.role, task.output))
+        if edits:
+            edit(task.role, task.id, workflow.workdir)
     return tasks
 
 

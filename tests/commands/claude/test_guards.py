@@ -2,7 +2,7 @@
 
 import pytest
 
-from statemachine.driving import driving
+from statemachine.lease import driving
 from statemachine.storage.store import Store
 from tests.support.work import PLAN, do, drive
 

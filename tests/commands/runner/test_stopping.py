@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from statemachine import sm_load
-from statemachine.driving import driving
+from statemachine.lease import driving
 from statemachine.storage.store import Store
 from tests.support.programs import eventually, is_alive
 

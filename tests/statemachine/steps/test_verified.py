@@ -4,7 +4,7 @@ import pytest
 
 from classifiers import WfsmWarning
 from statemachine import sm_init
-from statemachine.steps.snapshot import MAX_UNTRACKED_BYTES
+from statemachine.workspace.names import MAX_UNTRACKED_BYTES
 from tests.support.programs import eventually, git
 from tests.support.work import DISCUSS, PLAN, do, drive
 

@@ -1,0 +1,172 @@
+"""A workflow and its tasks, as a person reads them."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from classifiers.base.text import one_line, printable
+from commands.cli.command import Result
+from statemachine.prompts import Task
+from statemachine.states import COMPLETE, INITIALIZE
+from statemachine.view import record_of
+from statemachine.workflow import Workflow
+
+PAUSED = 3
+
+
+def show(workflow: Workflow, tasks: Sequence[Task] | None = None, *, acted: bool = True) -> Result:
+    """Give the workflow, with `tasks` if any. A command that `acted` exits 3 on a pause."""
+    data = workflow.to_dict()
+    if tasks is not None:
+        data["tasks"] = [task.to_dict() for task in tasks]
+    text = _tasks(workflow, tasks) if tasks else table(status_rows(workflow))
+    return Result(data, text, PAUSED if acted and workflow.status == "paused" else 0)
+
+
+def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
+    why = workflow.classification
+    fallback = f", {why.fallback_reason}" if why.fallback_reason else ""
+    checked = workflow.scope.changes_code or workflow.test_command
+    return [
+        ("Workflow", workflow.id),
+        ("Request", one_line(workflow.description, 200)),
+        ("Scope", f"{workflow.scope} (confidence {why.confidence:.2f}; {why.source}{fallback})"),
+        ("Why", one_line(why.reasoning, 300)),
+        ("Route", route_line(workflow)),
+        ("Steps", steps_line(workflow)),
+        ("Status", _status(workflow)),
+        ("Waiting", f"for {doing}" if (doing := waiting_for(workflow)) else ""),
+        ("Plan", near(workflow.plan) if workflow.plan and os.path.isfile(workflow.plan) else ""),
+        ("Tests", _tests(workflow) if checked else ""),
+        ("Review", workflow.review or ""),
+        ("Proof", _proof(workflow)),
+        ("Rounds", f"{workflow.rounds} of {workflow.max_rounds}" if workflow.rounds else ""),
+        ("Cost", "" if workflow.cost_usd is None else f"${workflow.cost_usd:.2f}"),
+        ("Branch", workflow.branch or ""),
+        ("Folder", near(workflow.folder)),
+        *(_findings(workflow) if workflow.status == "complete" else ()),
+        ("Next", workflow.pause_reason or workflow.next_command or _follow_up(workflow)),
+    ]
+
+
+def waiting_for(workflow: Workflow) -> str | None:
+    """Say which commands are running for a workflow, if any are."""
+    return record_of(workflow).visit.waiting_for if workflow.status == "active" else None
+
+
+def table(rows: Sequence[tuple[str, str]]) -> str:
+    """Lay out labelled values, leaving out the empty ones."""
+    indent = "\n" + " " * 10
+    return printable(
+        "\n".join(f"{label:<9} " + indent.join(value.split("\n")) for label, value in rows if value)
+    )
+
+
+def route_line(workflow: Workflow) -> str:
+    """Draw the route with the current state in brackets: `initialize → [research] → complete`."""
+    line = _chain(workflow, [INITIALIZE, *workflow.route], workflow.state)
+    return line if "[" in line else f"{line} (off the route, in [{workflow.state}])"
+
+
+def steps_line(workflow: Workflow) -> str:
+    """Draw the steps likewise, unless the route has said it all."""
+    is_plain = [*workflow.steps, COMPLETE] == workflow.route and workflow.workflow == workflow.scope
+    name = "" if workflow.workflow == workflow.scope else f"{one_line(workflow.workflow)}: "
+    return "" if is_plain else name + _chain(workflow, workflow.steps, workflow.step)
+
+
+def near(path: Path) -> str:
+    """Show a path from the current folder if it lies below it."""
+    here = Path(os.getcwd())
+    return str(path.relative_to(here) if here in path.parents else path)
+
+
+def exports(workflow: Workflow) -> str:
+    """Give lines for `eval`, in which every value stays text."""
+    import json
+    import shlex
+
+    why = workflow.classification
+    values = {
+        "WFSM_ID": workflow.id,
+        "WORKFLOW_DESCRIPTION": workflow.description,
+        "WORKFLOW_SCOPE": workflow.scope,
+        "WORKFLOW_SCOPE_CONFIDENCE": why.confidence,
+        "WORKFLOW_SCOPE_REASONING": why.reasoning,
+        "RESEARCH_COMPLEXITY": why.research_complexity,
+        "RESEARCH_TOPICS_JSON": json.dumps(why.to_dict()["research_topics"]),
+        "CURRENT_STATE": workflow.state,
+        "TERMINAL_STATE": workflow.terminal_state,
+    }
+    return "\n".join(f"export {name}={shlex.quote(str(value))}" for name, value in values.items())
+
+
+def _chain(workflow: Workflow, names: Sequence[str], current: str | None) -> str:
+    loops = {step.name for step in record_of(workflow).flow.steps if step.on_demand}
+    links = (
+        (" ⇄ " if name in loops else " → ", f"[{name}]" if name == current else name)
+        for name in names
+    )
+    return "".join(arrow + name for arrow, name in links)[3:]
+
+
+def _proof(workflow: Workflow) -> str:
+    """Give what holds in one line, then each check that does not, and the files that it covers."""
+    record = record_of(workflow)
+    passed = "; ".join(proof.detail for proof in record.proofs if proof.result == "passed")
+    others = [f"{p.check}, {p.result}: {p.detail}" for p in record.proofs if p.result != "passed"]
+    covers = (
+        f"of the files as it left them (snapshot {record.final_tree[:12]})"
+        if record.final_tree
+        else ""
+    )
+    return "\n".join(one_line(line, 600) for line in (passed, *others, covers) if line)
+
+
+def _findings(workflow: Workflow) -> list[tuple[str, str]]:
+    """List what a finished workflow has to tell. Work that was built on is no longer news."""
+    record = record_of(workflow)
+    spent = ("Answer", "Phases") if record.flow.edits else ()
+    return [(label, text) for label, text in record.remarks.items() if label not in spent]
+
+
+def _follow_up(workflow: Workflow) -> str:
+    if workflow.status != "complete":
+        return ""
+    request = (
+        "REQUEST"
+        if workflow.scope.changes_code
+        else "now build it"
+        if workflow.plan
+        else "now plan that"
+    )
+    return f'wfsm continue "{request}" --id {workflow.id}'
+
+
+def _status(workflow: Workflow) -> str:
+    if workflow.status == "complete":
+        return "complete, verified" if workflow.verified else "complete, not verified"
+    if workflow.pause_kind:
+        return f"paused for a person ({workflow.pause_kind})"
+    if workflow.runner == "live":
+        return "active, with a live runner"
+    return "stopped: no runner is alive" if workflow.runner else workflow.status
+
+
+def _tests(workflow: Workflow) -> str:
+    result = "tests not run" if workflow.tests == "not-run" else workflow.tests
+    command = workflow.test_command
+    return f"{result} ({one_line(command) if command else 'no test command: see --test-command'})"
+
+
+def _tasks(workflow: Workflow, tasks: Sequence[Task]) -> str:
+    together = f"{len(tasks)} tasks, which can be done at the same time" if tasks[1:] else "1 task"
+    return "\n\n".join(
+        [
+            table(
+                [("Workflow", workflow.id), ("Route", route_line(workflow)), ("To do", together)]
+            ),
+            *(f"===== {task.id} =====\n{task.prompt.rstrip()}" for task in tasks),
+            f"===== Then: wfsm advance --from {tasks[0].id} --id {workflow.id}",
+        ]
+    )

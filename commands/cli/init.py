@@ -1,0 +1,41 @@
+"""`init`: start a workflow that its caller will drive."""
+
+from argparse import ArgumentParser, Namespace
+
+from commands.claude.sessions import bind
+from commands.cli.command import Command, Result
+from commands.cli.display import exports, show
+from commands.cli.flags import (
+    add_check_flags,
+    add_request_flags,
+    draft_for,
+    request_in,
+    settings_for,
+)
+from commands.runner.checkout import place
+from statemachine.start import create
+from statemachine.storage.store import Store
+
+
+def _arguments(parser: ArgumentParser) -> None:
+    add_request_flags(parser)
+    add_check_flags(parser)
+    parser.add_argument("--env", action="store_true", help="print `export` lines for `eval`")
+
+
+def _init(args: Namespace) -> Result:
+    store, settings = Store.find(), settings_for(args)
+    workflow = create(place(draft_for(request_in(args, "large"), settings)), store)
+    bind(store.home, workflow.id)
+    return Result(workflow.to_dict(), exports(workflow)) if args.env else show(workflow)
+
+
+COMMANDS = {
+    "init": Command(
+        _arguments,
+        _init,
+        'wfsm init "research how sessions expire and plan a move to refresh tokens"',
+        'wfsm init "rename the --out flag to --output" --quick --test-command "make check"',
+        'wfsm init "add rate limiting" --classification @reply.json --fallback',
+    )
+}

@@ -1,0 +1,56 @@
+"""`continue`: what a workflow takes over from the finished one that it follows."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from classifiers.modes import resolve_mode
+from statemachine.config import Settings
+from statemachine.errors import Refused
+from statemachine.flows import PREPARATION
+from statemachine.record import Record
+from statemachine.settings import change_settings
+
+_MAX_EARLIER = 5  # Requests that prompts quote: the first, and the latest.
+
+
+def workdir_after(earlier: Record) -> Path:
+    """Return where a follow-up works, or raise Refused if `earlier` cannot be followed."""
+    if earlier.status != "complete":
+        finish = f"Finish it first: `wfsm status --id {earlier.id}` says how."
+        raise Refused(
+            f"Only a complete workflow can be continued, and {earlier.id} is {earlier.status}.",
+            'Start a new one with `wfsm run "REQUEST"`.' if earlier.finished else finish,
+            code="not-finished",
+        )
+    return Path(earlier.workdir)
+
+
+def settings_after(earlier: Record, flags: Mapping[str, object], mode: str | None) -> Settings:
+    """Keep the earlier settings, less a size, which was that request's own."""
+    settings = change_settings(replace(earlier.settings, size=None), flags)
+    if mode is not None:
+        settings.classifier = replace(settings.classifier, mode=resolve_mode(mode))
+    return settings
+
+
+def open_plan(earlier: Record) -> Path | None:
+    """Return the plan that `earlier` made and did not carry out."""
+    plan = earlier.path(earlier.plan) if earlier.plan and not earlier.flow.edits else None
+    return plan if plan and plan.is_file() else None
+
+
+def carry_over(earlier: Record, record: Record) -> None:
+    """Give `record` the folder, the requests and the outputs, and spare it the steps done."""
+    first, *later = [*earlier.earlier_requests, earlier.description]
+    record.continues, record.earlier_requests = earlier.id, [first, *later[1 - _MAX_EARLIER :]]
+    record.folder, record.branch, record.base = earlier.folder, earlier.branch, earlier.base
+    record.answers, record.serials = list(earlier.answers), dict(earlier.serials)
+    # The outputs are for reading alone: an old `No-test:` must excuse nothing in the new work.
+    record.artifacts = [replace(artifact, step="") for artifact in earlier.artifacts]
+    if not earlier.flow.edits:  # Research and a plan that have been built on are spent.
+        # Its last step is what the new request asks for, so that is never spared.
+        spared = [step.name for step in record.flow.steps[:-1] if step.name in PREPARATION]
+        record.done = {name: None for name in spared if name in earlier.done}
+        if record.plan is None:
+            record.done.pop(PREPARATION[-1], None)

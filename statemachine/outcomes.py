@@ -1,0 +1,126 @@
+"""The engine's pen: the one place where what a check found is written into the record."""
+
+from dataclasses import replace
+
+from statemachine import assignments, moves, pauses, steps
+from statemachine.checks.outcomes import (
+    Ask,
+    Facts,
+    Failed,
+    Finished,
+    Missing,
+    More,
+    Outcome,
+    Passed,
+    Pending,
+    TooBig,
+)
+from statemachine.errors import MissingEvidence
+from statemachine.flows import flow_for
+from statemachine.record import Failure, FlowStep, Record
+from statemachine.workspace.workspace import Workspace
+
+
+def run_checks(record: Record, space: Workspace, step: FlowStep) -> list[Outcome]:
+    """Return the outcomes of a step's checks, up to the first that does not pass."""
+    outcomes = []
+    for check in steps.load(step.kind).checks:
+        outcomes.append(check(record, space))
+        if not isinstance(outcomes[-1], Passed):
+            break
+    return outcomes
+
+
+def apply(record: Record, space: Workspace, step: FlowStep, outcomes: list[Outcome]) -> None:
+    """Record the facts that the checks found, and act on the last outcome."""
+    last, visit = outcomes[-1], record.visit
+    if isinstance(last, Missing):
+        raise MissingEvidence(record.state, last.problems)
+    if isinstance(last, Pending):
+        wait_for(record, last)
+        return
+    visit.waiting_for = None
+    for outcome in outcomes:
+        _note(record, space, step, outcome.facts)
+    match last:
+        case Ask():
+            pauses.pause(record, last.kind, last.summary, last.keys)
+        case More():
+            _hand_out_more(record, space, last)
+        case TooBig():
+            _start_over_in_full(record, last.summary)
+        case _:
+            assignments.keep_outputs(record)
+            visit.outcome = next((each.summary for each in outcomes[::-1] if each.summary), "done")
+            visit.tree = last.facts.get("tree", space.now)
+            visit.job = None
+            _conclude(record, step, last)
+
+
+def wait_for(record: Record, pending: Pending) -> None:
+    record.visit.job, record.visit.waiting_for = pending.job, pending.summary
+    record.tests = pending.facts.get("tests", record.tests)
+    record.notices += pending.facts.get("notices", ())
+
+
+def _note(record: Record, space: Workspace, step: FlowStep, facts: Facts) -> None:
+    for proof in facts.get("proofs", ()):
+        record.proofs = [each for each in record.proofs if each.check != proof.check]
+        record.proofs.append(replace(proof, step=step.name))
+    record.notices += facts.get("notices", ())
+    record.remarks |= facts.get("remarks", {})
+    record.tests = facts.get("tests", record.tests)
+    record.review = facts.get("verdict", record.review)
+    record.strayed |= facts.get("strayed", False)
+    if phases := facts.get("phases"):
+        record.phases |= phases
+        space.mark_phases(record.phases)
+
+
+def _hand_out_more(record: Record, space: Workspace, more: More) -> None:
+    visit, earlier = record.visit, {task.id: task for task in record.visit.tasks}
+    redone = {work.redoes for work in more.work}
+    # Tasks that were done side by side with one that is redone keep their place.
+    kept = [t for t in earlier.values() if None not in redone and (t.redoes or t.id) not in redone]
+    assignments.hand_out(record, more.work)
+    visit.tasks += kept
+    if None in redone:
+        visit.tree = space.now
+    visit.job, visit.answered = None, False
+    visit.approvals = [kind for kind in visit.approvals if kind == "asked"]
+    record.sent_back += [more.once] if more.once else []
+    if more.then:
+        pauses.pause(record, more.then.kind, more.then.summary)
+
+
+def _conclude(record: Record, step: FlowStep, outcome: Outcome) -> None:
+    flow, visit = record.flow, record.visit
+    judges = [each for each in flow.steps if each.judges]
+    if isinstance(outcome, Failed) or step in judges[-1:]:
+        record.rounds = min(record.rounds + 1, max(record.rounds, record.settings.max_rounds))
+    if isinstance(outcome, Failed) and step.on_failure and not record.gave_up:
+        last = record.failure
+        repeated = bool(outcome.key and last and last.key == outcome.key)
+        record.failure = Failure(step.name, outcome.brief, outcome.key, repeated)
+        visit.failed = True
+        return
+    if record.failure and record.failure.step == step.name:
+        record.failure = None
+    record.done[step.name] = visit.tree
+    if record.failure_to_mend or step.on_demand:
+        moves.reopen(record, judges if step.edits else ())
+    if isinstance(outcome, Finished):
+        record.done = {each.name: visit.tree for each in flow.steps} | record.done
+
+
+def _start_over_in_full(record: Record, reason: str) -> None:
+    """Keep the edits, the baseline and what the agent learnt, and take the scope's full route."""
+    assignments.keep_outputs(record)
+    record.size, record.flow = (
+        "large",
+        flow_for(record.scope, record.settings, name=record.flow.name),
+    )
+    record.done, record.proofs, record.completed_states = {}, [], []
+    first = record.flow.steps[0]
+    moves.show(record, first.state, f"rewind: {reason}")
+    moves.start_visit(record, first)

@@ -1,0 +1,111 @@
+"""Implement: one task for each open phase of the plan, in order, or one for the whole change."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from classifiers.base.errors import BadInput
+from classifiers.scope import Scope
+from statemachine.checks.edits import changed_the_project, is_idle, made_a_change
+from statemachine.checks.outcomes import Ask, Missing, More, Outcome, Passed
+from statemachine.checks.output import written
+from statemachine.plans import BadPlan, Unit, read_plan
+from statemachine.record import Record
+from statemachine.states import IMPLEMENT
+from statemachine.steps.step import Role, Step, Work
+
+if TYPE_CHECKING:
+    from statemachine.workspace.workspace import Workspace
+
+IMPLEMENTER = Role(
+    name="implementer",
+    folder="summaries",
+    edits=True,
+    instructions="""\
+You are implementing the work below, and only that. Follow the project's habits, add or update
+tests for what you change, and run them. Do not weaken a test to make it pass. Leave other
+people's uncommitted work alone, and do not commit or push.""",
+    form="Markdown: what you changed and why, and what you ran and what it showed. Put anything "
+    "that you did not do under `## Left undone`.",
+)
+
+
+def follows_plan(record: Record) -> bool:
+    has_one = bool(record.plan or record.given_plan) or record.flow.has("plan")
+    return record.size != "small" and (has_one or record.scope is Scope.IMPLEMENT_ONLY)
+
+
+def first_task(record: Record) -> list[Work]:
+    if not follows_plan(record):
+        return [Work("change", "The change", "Make the whole change requested.")]
+    return _task_for(record, _open_phases(record, promised=(), over=record.phases))
+
+
+def next_phase(record: Record, space: Workspace) -> Outcome:
+    """Close the current phase, and hand out the next. One that changed nothing is not complete."""
+    if not record.visit.phases:
+        return Passed("the change is made" if record.visit.tasks else "every phase was complete")
+    (task,), (current, *rest) = record.visit.tasks, record.visit.phases
+    is_hollow = record.flow.deep and is_idle(record, space) and not space.output(task).no_change
+    phases = {current: not is_hollow}
+    try:
+        queue = _open_phases(record, promised=rest, over=[*record.phases, current])
+    except BadInput as error:
+        return Missing({task.id: str(error)})
+    if not queue:
+        return Passed("every phase is complete", phases=phases)
+    work = _task_for(record, queue)
+    if not (added := [unit.key for unit in queue if unit.key not in rest]):
+        return More(work, phases=phases)
+    # An agent that adds a phase each time would otherwise never run out of work.
+    growth = f"The plan has gained phase {', '.join(added)} since the work began."
+    times = 1 + sum(once.startswith("growth:") for once in record.sent_back)
+    stop = Ask("task-failed", f"{growth} Read {record.path(record.plan or '')}: it keeps growing.")
+    then = None if times % record.settings.max_rounds else stop
+    return More(work, f"growth:{task.id}", then, phases=phases, notices=[growth])
+
+
+def what_is_left(record: Record, space: Workspace) -> Outcome:
+    """Name the phases that were skipped, and keep what the implementers say that they left."""
+    units = read_plan(record.path(record.plan or "")).units if follows_plan(record) else []
+    worked_on = {*record.phases, *record.visit.phases}
+    skipped = [f"{u.name} ({u.skipped})" for u in units if u.skipped and u.key not in worked_on]
+    notices = [f"Skipped in the plan: {'; '.join(skipped[:20])}."] if skipped else []
+    left = "\n".join(filter(None, (each.left_undone for each in space.accounts())))
+    return Passed(notices=notices, remarks={"Undone": left})
+
+
+def _open_phases(record: Record, *, promised: Collection[str], over: Collection[str]) -> list[Unit]:
+    """List the work to do. A phase that was open stays so, whatever an agent writes in the plan."""
+    plan = record.path(record.plan or "")
+    units = read_plan(plan).units
+    if lost := set(promised) - {unit.key for unit in units}:
+        raise BadPlan(
+            f"Phase {min(lost)} has gone from {plan}.",
+            "Put it back, or take the plan as it now is with `wfsm rewind implement`.",
+        )
+    return [u for u in units if u.key in promised or not (u.skipped or u.key in over)]
+
+
+def _task_for(record: Record, queue: list[Unit]) -> list[Work]:
+    return [
+        Work(
+            slug=f"phase_{unit.key.replace('.', '_')}",
+            subject=unit.name,
+            brief=f"Carry out {unit.name}\nThe plan is {record.path(record.plan or '')}. Leave its "
+            f"other work to others, and the plan as it is: wfsm marks progress.\n\n{unit.brief}",
+            reading=unit.reading,
+            phases=[each.key for each in queue],
+        )
+        for unit in queue[:1]
+    ]
+
+
+STEP = Step(
+    state=IMPLEMENT,
+    role=IMPLEMENTER,
+    tasks=first_task,
+    checks=(written, made_a_change, next_phase, what_is_left, changed_the_project),
+    needs_plan=follows_plan,
+)

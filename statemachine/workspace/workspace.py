@@ -1,0 +1,237 @@
+"""A workflow's view of the world outside its record, for the length of one pass of the engine.
+
+Checks reach files, snapshots and commands through this, which keeps their own modules light.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from classifiers.base.errors import BadInput, WfsmError
+from classifiers.base.text import one_line, read_text
+from classifiers.judgments import review
+from classifiers.judgments.review.record import Review
+from classifiers.scope import Scope
+from classifiers.settings import ClassifierSettings
+from statemachine.checks.outcomes import Facts, Pending
+from statemachine.plans import Plan, mark_units, read_plan
+from statemachine.proof.terms import Claim, Finding, Ground, Report
+from statemachine.record import Assignment, Baseline, Record
+from statemachine.storage.store import Store
+from statemachine.workspace.jobs import Job, JobResult, JobSpec
+from statemachine.workspace.names import code_among, name_files
+from statemachine.workspace.outputs import Output, absent_among
+from statemachine.workspace.snapshots import Snapshots
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The files that differ between two snapshots. `names` is None if that is not known."""
+
+    snapshots: Snapshots
+    before: str | None
+    after: str | None
+    names: list[str] | None
+
+    def __str__(self) -> str:
+        return name_files(self.names or [])
+
+    @property
+    def code(self) -> list[str]:
+        return code_among(self.names)
+
+    def are_named_in_code(self) -> bool:
+        return self.after is None or self.snapshots.is_named_in_code(self.after, self.names or [])
+
+    def patch(self) -> bytes | None:
+        return self.snapshots.patch(self.before, self.after) if self.names else None
+
+
+class Workspace:
+    def __init__(
+        self,
+        store: Store,
+        record: Record,
+        *,
+        waited_for: str | None = None,
+        reviews: Mapping[str, Review] | None = None,
+    ) -> None:
+        self._store, self._record = store, record
+        self._waited_for, self._reviews = waited_for, reviews or {}
+        self._outputs: dict[str, Output] = {}
+        self._changed: dict[str | None, list[str] | None] = {}
+
+    @cached_property
+    def snapshots(self) -> Snapshots:
+        record = self._record
+        plan = record.path(record.plan) if record.plan else None
+        return Snapshots(
+            Path(record.workdir), self._store.home, folder=record.path(record.folder), plan=plan
+        )
+
+    @cached_property
+    def now(self) -> str | None:
+        """The snapshot of the files as they are."""
+        return self.snapshots.take()
+
+    @property
+    def judging(self) -> ClassifierSettings:
+        """The settings for judgments, which are those that the workflow started with."""
+        return replace(self._record.settings.classifier, home=self._store.home)
+
+    def require_workdir(self) -> None:
+        if not Path(self._record.workdir).is_dir():
+            raise WfsmError(
+                f"The workflow's checkout, {self._record.workdir}, is not there.",
+                "Put it back, or give the workflow up with `wfsm abandon`.",
+                code="no-workdir",
+            )
+
+    def changes_since(self, tree: str | None, *, outside_specs: bool = False) -> Changes:
+        if tree not in self._changed:
+            is_known = tree is not None and self.now is not None
+            self._changed[tree] = self.snapshots.changed(tree, self.now) if is_known else None
+        names = self._changed[tree]
+        if names and outside_specs:
+            specs = self._record.path(self._record.folder).parent.resolve()
+            names = [name for name in names if specs not in (self.snapshots.top / name).parents]
+        return Changes(self.snapshots, tree, tree and self.now, names)
+
+    def output(self, task: Assignment) -> Output:
+        return self._read(task.output)
+
+    def accounts(self) -> list[Output]:
+        """List what the agents that may edit have said of their work, the latest first."""
+        record = self._record
+        editors = {step.name for step in record.flow.steps if step.edits}
+        paths = [each.path for each in record.artifacts if each.step in editors]
+        paths += [task.output for task in record.visit.tasks if task.edits]
+        return [self._read(path) for path in dict.fromkeys(reversed(paths))]
+
+    def problem_with(self, task: Assignment) -> str | None:
+        """Say what any output must have and this task's lacks."""
+        return self.output(task).problem
+
+    def absent_among(self, names: Sequence[str]) -> list[str]:
+        return absent_among(names, Path(self._record.workdir))
+
+    def read_plan(self, path: Path) -> Plan:
+        return read_plan(path)
+
+    def mark_phases(self, phases: Mapping[str, bool]) -> None:
+        """Make the plan say which of these phases are complete, whatever an agent wrote there."""
+        plan = self._record.path(self._record.plan) if self._record.plan else None
+        for done in (True, False):
+            if plan and plan.is_file() and (keys := [k for k in phases if phases[k] is done]):
+                mark_units(plan, keys, done=done)
+
+    def read_review(self, path: Path) -> Review:
+        text = read_text(path, lenient=True)
+        return self._reviews.get(text) or review.parse_review(text, settings=self.judging)
+
+    def read_ahead(self) -> dict[str, Review]:
+        """Read the reviews that are waiting, so that no model is asked under the write lock."""
+        record, step, reviews = self._record, self._record.step, {}
+        if step and step.kind == "review" and record.visit.outcome is None:
+            for task in (each for each in record.visit.tasks if not self.problem_with(each)):
+                with suppress(BadInput):  # The check will say what is wrong with it.
+                    path = record.path(task.output)
+                    reviews[read_text(path, lenient=True)] = self.read_review(path)
+        return reviews
+
+    def take_baseline(self) -> Baseline | Pending:
+        settings = self._record.settings
+        if not (self._has_commands and settings.baseline_tests and self._record.flow.has("test")):
+            return Baseline(self.now)
+        result = self._run(
+            JobSpec(self.ground()), "the tests, to see how they stand before the work"
+        )
+        return result if isinstance(result, Pending) else result.baseline or Baseline(self.now)
+
+    def prove(self) -> Report | Pending:
+        record = self._record
+        if not self._has_commands:
+            untested = Finding("tests", "not-checked", "tests not run: there is no test command")
+            return Report(self.now, "not-run", [untested])
+        result = self._run(JobSpec(self.ground(), self.claim(), deep=record.flow.deep), "the tests")
+        return result if isinstance(result, Pending) else result.report
+
+    def run_check(self, name: str, command: str) -> Report | Pending:
+        """Run a custom step's `check`, which gets its values from variables."""
+        record = self._record
+        outputs = [each.path for each in record.artifacts if each.step == name]
+        outputs += [task.output for task in record.visit.tasks]
+        variables = {
+            "WFSM_ID": record.id,
+            "WFSM_STATE": record.state.value,
+            "WFSM_ROLE": name,
+            "WFSM_OUTPUT": str(record.path(outputs[-1])) if outputs else "",
+        }
+        spec = JobSpec(self.ground(), check=name, variables=variables)
+        result = self._run(spec, f"the check of {name}: {one_line(command)}")
+        return result if isinstance(result, Pending) else result.report
+
+    def ground(self, name: str = "") -> Ground:
+        record = self._record
+        return Ground(
+            workdir=record.workdir,
+            home=str(self._store.home),
+            logs=str(self._store.run_folder(record.id)),
+            name=name,
+            settings=record.settings,
+            subfolder=record.settings.folders.get("tests", ""),
+            check_folders=record.settings.folders,
+            folder=str(record.path(record.folder)),
+            plan=str(record.path(record.plan)) if record.plan else None,
+        )
+
+    def claim(self) -> Claim:
+        record = self._record
+        is_about_tests = record.scope is Scope.TEST_AND_DEBUG
+        is_a_fix = record.scope is Scope.DEBUG_ONLY and record.diagnosis_only
+        return Claim(
+            request="\n\n".join([*record.earlier_requests, record.description]),
+            baseline=record.baseline,
+            needs_test=False if is_about_tests else is_a_fix or None,
+            owns_old_failures=is_about_tests,
+            accepted=record.accepted,
+        )
+
+    def job(self, name: str) -> Job:
+        return Job(self._store.run_folder(self._record.id) / name)
+
+    @property
+    def _has_commands(self) -> bool:
+        return bool(self._record.settings.test_command or self._record.settings.checks)
+
+    def _read(self, path: str) -> Output:
+        if path not in self._outputs:
+            self._outputs[path] = Output(self._record.path(path))
+        return self._outputs[path]
+
+    def _run(self, spec: JobSpec, doing: str) -> JobResult | Pending:
+        """Start a job or pick up its result, without waiting.
+
+        A result that lay ready counts only if the files are still as it left them, unless it is
+        the one that the caller has just waited for.
+        """
+        name, facts = self._record.visit.job, Facts() if spec.check else Facts(tests="running")
+        if name and (result := self.job(name).result()):
+            tree = result.report.tree
+            if name == self._waited_for or tree is None or self.changes_since(tree).names == []:
+                return result
+            name = None
+            facts["notices"] = ["Files changed after the tests ended, so they are run again."]
+        name = name or self._unused_name(spec)
+        self.job(name).ensure_started(spec)
+        return Pending(name, doing, **facts)
+
+    def _unused_name(self, spec: JobSpec) -> str:
+        # A crash before the save may have left a job under the next name. One that is still
+        # going is adopted; one that has ended may have seen other code, and is passed over.
+        folder = self._store.run_folder(self._record.id)
+        names = (f"tests-{number}" for number in range(1, len(os.listdir(folder)) + 2))
+        return next(name for name in names if self.job(name).is_free_for(spec))
