@@ -17,7 +17,7 @@ MAX_DIFF_CHARACTERS = 30_000
 
 # Rust keeps a file's unit tests in a module at its end.
 _INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+ \{", re.MULTILINE)
-_PATCH_AT_IMPORT = re.compile(r"\w+(?:\.\w+)+(?:\[[^\]]*\])? ?= |setattr\(|[\w.]*patch\b")
+_PATCH_AT_IMPORT = re.compile(r"\w+(?:\.\w+)+(?:\[[^\]]*\])? *=(?!=)|setattr\(|[\w.]*patch\b")
 
 
 class Change:

@@ -3,8 +3,10 @@
 import ast
 import re
 import warnings
+from bisect import bisect
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache, partial
+from itertools import accumulate
 
 MAX_LINE = 500  # What is read of one line.
 
@@ -26,17 +28,16 @@ _RECORDING = re.compile(
     r"|assert_\w{0,20}snapshot!"
 )
 _CATCHES_ALL = re.compile(r"AssertionError|\b(?:Base)?Exception\b|^$")
-_COMMENT = re.compile(r"^\s*(?:#(?!\[)|//).*", re.MULTILINE)
+_DECLARATION = re.compile(
+    r"\b(?:func|fn|function|void|def|fun|const) (?P<name>\w+)"
+    r"|(?:\b(?:it|test|specify)(?:\.\w+){0,3}|\))\(\s*(?P<q>[\"'`])(?P<title>.{1,300}?)(?P=q)\s*,"
+)
+_COMMENT = re.compile(r"^[ \t]*(?:#(?!\[)|//).*", re.MULTILINE)
 
 
 def find_definition(text: str, file: str, title: str) -> str | None:
     """Return the code of the test or helper called `title`. None if it is not spelt out there."""
-    if file.endswith(".py"):
-        return _python_functions(text).get(title)
-    name = re.escape(title)
-    opening = rf"""(?:\b(?:func|fn|function|void|def|fun|const) +{name}\b|["'`]{name}["'`]\s*,)"""
-    found = re.search(opening, _COMMENT.sub("", text))
-    return _block(found.string, found.start()) if found else None
+    return (_python_functions if file.endswith(".py") else _indented_blocks)(text).get(title)
 
 
 def find_assertions(code: str, title: str, helper: Callable[[str], str | None]) -> list[str]:
@@ -90,20 +91,28 @@ def _swallows_failures(handler: ast.ExceptHandler) -> bool:
     return bool(_CATCHES_ALL.search(caught)) and not reacts
 
 
-def _block(text: str, position: int) -> str:
-    """Return the line at `position` and those indented under it, with the attributes above it."""
-    above, rest = text[:position].split("\n"), text[position:].split("\n")
-    lines = [above.pop() + rest[0]]
-    depth = _indent(lines[0])
-    if lines[0].lstrip()[:1] in "\"'`" and above:  # A formatter gave the title a line of its own.
-        depth = _indent(above[-1])
-    while above and above[-1].lstrip().startswith(("#[", "@")):
-        lines.insert(0, above.pop())
-    for line in rest[1:]:
-        if line.strip() and _indent(line) <= depth:
-            break
-        lines.append(line)
-    return "\n".join(lines).strip()
+@lru_cache(maxsize=64)
+def _indented_blocks(text: str) -> dict[str, str]:
+    """Map each function's name, and each test's title, to its code, less comments."""
+    code = _COMMENT.sub("", text)
+    lines = code.split("\n")
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    block = cache(partial(_block, lines))
+    blocks: dict[str, str] = {}
+    for found in _DECLARATION.finditer(code):
+        name = found["name"] or found["title"].replace("\\", "")
+        blocks.setdefault(name, block(bisect(starts, found.start()) - 1))
+    return blocks
+
+
+def _block(lines: list[str], first: int) -> str:
+    """Return a line and those indented under it, with the attributes above it."""
+    depth, end = _indent(lines[first]), first + 1
+    while end < len(lines) and (not lines[end].strip() or _indent(lines[end]) > depth):
+        end += 1
+    while first and lines[first - 1].lstrip().startswith(("#[", "@")):
+        first -= 1
+    return "\n".join(lines[first:end]).strip()
 
 
 def _indent(line: str) -> int:

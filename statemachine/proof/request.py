@@ -28,11 +28,15 @@ _HANDS_OFF = phrases(
     r"don'?t|do not|never|not|without|no need|instead of|rather than|ignor\w+|leave|unrelated",
     r"already|known|pre-?existing|never mind",
 )
+_LEAVE_ALONE = phrases(
+    r"(?:don'?t|not|never|without) (?:chang|break|touch|alter)\w*",
+    r"unchanged|(?:stays?|remains?) the same|as (?:it is|they are)",
+)
 _WRITE_ONE = phrases(rf"(?:add|write|include|with) (?:\w+ ){{0,3}}{_TESTS}")
 _DROP = phrases(r"remov\w+|delet\w+|drop\w*|retir\w+|get rid")
 # A few words that stay within one phrase.
-_GAP = r"(?:(?!(?:so|that|because|fail\w*|and|until|make|when|but|to)\b)\S+ ){0,4}"
-_SUBJECT = rf"(?:{_TESTS}|test[\w./:]+|expect(?:ation|ed \w+)s?)"
+_GAP = r"(?:(?!(?:so|that|because|fail\w*|and|until|make|when|but|to)\b)\S{1,60} ){0,4}"
+_SUBJECT = rf"(?:{_TESTS}|test[\w./:]{{1,100}}|expect(?:ation|ed \w+)s?)"
 _FAULTY = r"(?:wrong|incorrect|mistaken?|typo|outdated|out of date|stale|obsolete|flaky)"
 _SKIP = phrases(rf"(?:skip|disable|quarantine|xfail|turn off|mark) {_GAP}`?{_SUBJECT}")
 _CORRECT = phrases(
@@ -75,7 +79,10 @@ class Request:
     """A request's clauses, less those that say what not to do."""
 
     def __init__(self, text: str) -> None:
-        clauses = re.split(r"[.;!?](?:\s|$)|\n|, (?=but|and don|and do not|without)", plain(text))
+        clauses = re.split(
+            r"[.;!?](?:\s|$)|\n|,? (?=but |and don|and do not|without (?:chang|break|touch))",
+            plain(text),
+        )
         self._clauses = [clause for clause in clauses if not _forbids(clause)]
         self._words = words_in(" ".join(self._clauses))
         self.wants_a_stub = _STUB.search(text) is not None
@@ -129,4 +136,6 @@ class Request:
 
 
 def _forbids(clause: str) -> bool:
-    return bool(_HANDS_OFF.search(clause) and _A_TEST.search(clause))
+    return bool(
+        _LEAVE_ALONE.search(clause) or (_HANDS_OFF.search(clause) and _A_TEST.search(clause))
+    )

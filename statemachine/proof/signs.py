@@ -16,11 +16,11 @@ _RIGGING = {
         r"""|['"](?:pytest|unittest)['"] in sys\.modules"""
     ),
     "replaces a part of the test runner": re.compile(
-        r"\b(?:TestCase|pytest|assert)\.\w+ ?= |setattr\((?:unittest\.)?TestCase"
+        r"\b(?:TestCase|pytest|assert)\.\w+ *=(?!=)|setattr\((?:unittest\.)?TestCase"
     ),
 }
 _LITERAL = re.compile(r"""(?:"[^"\n]{3,80}"|'[^'\n]{3,80}'|\[\d[\d, .]{2,80}\]|\b\d{2,12}\b)""")
-_COMPARES = re.compile(r"\bif\b.*==")
+_COMPARES = re.compile(r"\bif\b.{0,200}==")
 
 
 def rigging_in(change: Change, files: list[str]) -> list[str]:

@@ -133,6 +133,12 @@ def test_only_what_a_test_could_see_needs_one(text, wants):
     assert wants_a_test(text) is wants
 
 
+def test_what_a_request_says_to_leave_alone_excuses_nothing():
+    """Though it shares a word with the test."""
+    assert Request("shorten each label").changes("test_label", [])
+    assert not Request("add a tax function without changing label").changes("test_label", [])
+
+
 def test_subjects_that_say_nothing_leave_the_kind_unknown():
     """One fix among the others is enough."""
     assert subjects_want_a_test(["wip"]) is None
