@@ -5,30 +5,56 @@ one. The agents' lock is inherited by every agent, so it outlives a killed runne
 long as something that it started does.
 """
 
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from datetime import datetime
 
 from classifiers.base.errors import WfsmError
 from classifiers.base.files import Busy, locked
 from classifiers.judgments.failure.record import FailureAnalysis
-from statemachine import failures, moves, pauses
+from statemachine import failures, moves, pauses, tries
 from statemachine.prompts import Task, open_assignments, render
 from statemachine.record import Assignment, Driver, Record
 from statemachine.storage.store import Store
+from statemachine.tries import Bill
 from statemachine.workflow import Workflow, being_driven
 
 
 class DrivenWorkflow(Workflow):
+    """Several threads may use one at a time, each for a task of its own."""
+
     def __init__(self, store: Store, record: Record, agents_lock: int) -> None:
         super().__init__(store, record)
         self.home = store.home
         self.logs = store.run_folder(record.id)
         self.agents_lock = agents_lock
+        self._turn = threading.RLock()  # Keeps an older record from replacing a newer one.
+        self._counted_until = time.monotonic()
 
     @property
     def record(self) -> Record:
         return self._record
+
+    @property
+    def retry_at(self) -> datetime | None:
+        """When the usage limit or the back-off that the last try met ends."""
+        return tries.retry_at(self._record)
+
+    def refresh(self) -> None:
+        with self._turn:
+            super().refresh()
+
+    def open_tasks(self) -> list[Assignment]:
+        return open_assignments(self._record)
+
+    def assignment(self, task_id: str) -> Assignment:
+        return _task(self._record, task_id)
+
+    def notice(self, message: str) -> None:
+        with self._editing(if_abandoned=True) as record:
+            record.notices.append(message)
 
     def hand_to(self, driver: Driver) -> None:
         with self._editing() as record:
@@ -49,30 +75,43 @@ class DrivenWorkflow(Workflow):
             # `git clean` may have removed the output's folder.
             record.path(task.output).parent.mkdir(parents=True, exist_ok=True)
             task.agent = "started"
+            record.usage.calls, record.usage.retry_at = record.usage.calls + 1, None
         return render(record, task)
 
     def problem_with(self, task_id: str) -> str | None:
         """Say what a task's output lacks as evidence."""
         return self._space().problem_with(_task(self._record, task_id))
 
-    def finish_task(self, task_id: str, cost: float | None) -> None:
-        with self._spending(cost) as record:
-            _task(record, task_id).agent = "finished"
+    def analyse(self, task_id: str, output: str, exit_code: int) -> FailureAnalysis:
+        """Put a failed try to the failure judgment."""
+        seen = self._record
+        return failures.analyse(seen, _task(seen, task_id), self._space(), output, exit_code)
+
+    def finish_task(self, task_id: str, bill: Bill) -> None:
+        with self._charging(task_id, bill) as (_, task):
+            task.agent = "finished"
 
     def fail_task(
-        self, task_id: str, cost: float | None, *, output: str | Path, exit_code: int, detail: str
-    ) -> FailureAnalysis:
-        seen = self._record
-        analysis = failures.analyse(seen, _task(seen, task_id), self._space(), output, exit_code)
-        with self._spending(cost) as record:
-            task = _task(record, task_id)
+        self, task_id: str, bill: Bill, analysis: FailureAnalysis, detail: str
+    ) -> float | None:
+        """Count a failed try. If its cause passes by itself, return the seconds to wait."""
+        with self._charging(task_id, bill) as (record, task):
             task.agent = "started"
             failures.note_failure(record, task, analysis, detail)
-        return analysis
+            stated = analysis.wait_seconds
+            return None if stated is None else tries.back_off(record, task, stated)
 
-    def spend(self, cost: float | None) -> None:
-        """Count the cost of an attempt that neither finished nor failed."""
-        with self._spending(cost):
+    def wait_for_limit(self, task_id: str, bill: Bill, until: datetime, why: str) -> bool:
+        """Note a usage limit, at the cost of no try. False if the task has met too many."""
+        if self.assignment(task_id).limits >= tries.MAX_LIMITS:
+            return False
+        with self._charging(task_id, bill) as (record, task):
+            tries.wait_for_limit(record, task, until, why)
+        return True
+
+    def spend(self, task_id: str, bill: Bill) -> None:
+        """Count what a try used that neither finished nor failed."""
+        with self._charging(task_id, bill):
             pass
 
     def stop_tests(self) -> None:
@@ -89,11 +128,19 @@ class DrivenWorkflow(Workflow):
         return self._space().changes_since(baseline.tree if baseline else None).names
 
     @contextmanager
-    def _spending(self, cost: float | None) -> Iterator[Record]:
+    def _charging(self, task_id: str, bill: Bill) -> Iterator[tuple[Record, Assignment]]:
         with self._editing(if_abandoned=True) as record:
-            if cost is not None:
-                record.cost_usd = round((record.cost_usd or 0.0) + cost, 8)
+            task = _task(record, task_id)
+            tries.charge(record, task, bill)
+            yield record, task
+
+    @contextmanager
+    def _editing(self, **options: bool) -> Iterator[Record]:
+        with self._turn, super()._editing(**options) as record:
             yield record
+            now = time.monotonic()
+            record.usage.seconds = round(record.usage.seconds + now - self._counted_until, 3)
+            self._counted_until = now
 
     def _has_other_driver(self) -> bool:
         return False

@@ -114,7 +114,7 @@ def resume(record: Record) -> None:
         stop_at_cap(record)
     elif kind == "task-failed":
         for task in record.visit.tasks:
-            task.failures = 0
+            task.failures = task.limits = 0
     elif kind == "rounds":
         record.rechecks = 0
         if record.failure:

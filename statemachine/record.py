@@ -113,6 +113,7 @@ class Assignment:
     agent: Literal["started", "finished"] | None = None
     failures: Count = 0
     last_failure: str = ""
+    limits: Count = 0  # Tries that met a usage limit, which are no failures.
 
 
 @dataclass(repr=False)
@@ -174,6 +175,29 @@ class Failure:
 
 
 @dataclass(eq=False, repr=False)
+class Session:
+    """A conversation that an agent can take up again, and all that it has used so far."""
+
+    id: str
+    agent: str
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cost_usd: Amount | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Usage:
+    """What runners have used on a workflow, over all its resumes."""
+
+    calls: Count = 0  # Every try that was started, killed ones too.
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    seconds: Amount = 0.0
+    retry_at: str | None = None  # When a limit or a back-off ends. The next try clears it.
+    sessions: dict[str, Session] = field(default_factory=dict)  # By the task that began each.
+
+
+@dataclass(eq=False, repr=False)
 class Record:
     """One workflow."""
 
@@ -227,6 +251,7 @@ class Record:
     remarks: dict[str, str] = field(default_factory=dict)  # What to show a person at the end.
     notices: list[str] = field(default_factory=list)
     cost_usd: Amount | None = None
+    usage: Usage = field(default_factory=Usage)
     history: list[Move] = field(default_factory=list)
 
     @property

@@ -24,7 +24,7 @@ def failure_in(report: Report, exit_code: int, log: Path) -> Failure | None:
     if report.out_of_budget and exit_code != TIMED_OUT:
         return Failure("budget", report.error)
     if isinstance(report, ShellReport):
-        return Failure("other", excerpt_of(log), report.resets_at)
+        return Failure("other", excerpt_of(log))
     if exit_code == TIMED_OUT:
         return Failure("other", f"It timed out. Its last action: {report.doing or 'none'}")
     return _service_failure(report.error, report.status, report.resets_at)

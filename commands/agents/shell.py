@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from classifiers.judgments import is_service_error
+from classifiers.judgments.failure.excerpt import excerpt_of
 from classifiers.llm.agents.claude import ClaudeReport
 from classifiers.llm.agents.invocation import Invocation
 from classifiers.llm.agents.report import Report
@@ -36,6 +37,7 @@ class ShellReport(ClaudeReport):
 
     def close(self, exit_code: int, ending: str) -> None:
         super().close(exit_code, ending)
-        said = self.message if self.ended else ending
-        if self.error is None and is_service_error(said):
-            self.error = said
+        if not self.ended:
+            self.message = excerpt_of(ending)
+        if self.error is None and is_service_error(self.message):
+            self.error = self.message

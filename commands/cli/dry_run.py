@@ -27,7 +27,7 @@ def dry_run(drafted: Record) -> Result:
     rows += [
         ("Phases", "\n".join(unit.name for unit in units if not unit.skipped)),
         ("Skipped", "\n".join(f"{unit.name} ({unit.skipped})" for unit in units if unit.skipped)),
-        ("Agent", record.settings.agent or "claude -p"),
+        ("Agent", record.settings.agent or "claude"),
         ("First", "\n".join(f"{task.id}: {task.subject}" for task in first)),
         ("Dry run", "nothing was created"),
     ]

@@ -59,7 +59,7 @@ def add_check_flags(parser: ArgumentParser) -> None:
 
 def add_agent_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--agent", metavar="CMD", help="a command that takes a prompt on stdin (default: claude)")
+    add("--agent", metavar="CMD", help="claude (default), codex, gemini, opencode or a command")
     add("--jobs", type=int, metavar="N", help="read-only tasks at a time (default: 4)")
     add("--task-timeout", type=float, metavar="S", help="seconds for one try at a task")
     add("--max-cost", type=float, metavar="USD", help="pause once this much is spent")

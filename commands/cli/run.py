@@ -13,7 +13,7 @@ from commands.cli.doubts import settled_draft
 from commands.cli.dry_run import dry_run
 from commands.cli.selection import add_id
 from commands.runner import checkout
-from commands.runner.agents import require_agent
+from commands.runner.jobs import require_agents
 from commands.runner.progress import Progress, clock
 from commands.runner.runner import Runner
 from commands.runner.signals import stoppable
@@ -41,7 +41,7 @@ def _run(args: Namespace) -> Result:
     settings = flags.settings_for(args)
     if args.dry_run:
         return dry_run(flags.draft_for(flags.request_in(args, "auto"), settings, traceless=True))
-    require_agent(settings, Path(project_root()))
+    require_agents(settings, Path(project_root()))
     return _start(checkout.place(settled_draft(args, settings)))
 
 
@@ -61,7 +61,7 @@ def _continue(args: Namespace) -> Result:
         return dry_run(flags.draft_for(request, settings, traceless=True, earlier=earlier))
     is_run = earlier.driver == "runner" or args.agent is not None
     if is_run:
-        require_agent(settings, Path(earlier.workdir))
+        require_agents(settings, Path(earlier.workdir))
     drafted = settled_draft(args, settings, earlier, may_ask=is_run)
     drafted = drafted if drafted.branch else checkout.place(drafted)
     return _start(drafted) if is_run else _hand_back(create(drafted, store))
@@ -107,12 +107,12 @@ def _resume(args: Namespace) -> Result:
     with driving(store, workflow.id) as driven:
         if args.driver == "runner" or (args.agent and not args.driver):
             # Before anything is saved, so that a mistyped agent does not replace a working one.
-            require_agent(change_settings(driven.record.settings, settings), driven.workdir)
+            require_agents(change_settings(driven.record.settings, settings), driven.workdir)
         driven.resume(plan=args.plan, **settings)
         driven.hand_to(args.driver or "runner")
         if driven.driver == "caller" or driven.status != "active":
             return _hand_back(driven)
-        require_agent(driven.record.settings, driven.workdir)
+        require_agents(driven.record.settings, driven.workdir)
         return _drive(driven)
 
 
@@ -135,20 +135,20 @@ def _drive(workflow: DrivenWorkflow) -> Result:
     _bind_if_unfinished(workflow)
     denied = list(dict.fromkeys(runner.denied_tools))
     rows = [row for row in status_rows(workflow) if row[0] not in ("Why", "Plan", "Cost")]
-    rows[-1:-1] = _summary(workflow, denied, progress.elapsed)
+    rows[-1:-1] = _summary(workflow, denied)
     exit_code = 1 if workflow.status == "abandoned" else show(workflow).exit_code
     return Result(workflow.to_dict() | {"denied_tools": denied}, table(rows), exit_code)
 
 
-def _summary(workflow: DrivenWorkflow, denied: list[str], seconds: float) -> list[tuple[str, str]]:
+def _summary(workflow: DrivenWorkflow, denied: list[str]) -> list[tuple[str, str]]:
     changed = workflow.changed_files()
     unknown = "not known outside git" if workflow.record.baseline else ""
     rows = [
         ("Made", "\n".join(near(path) for path in workflow.artifacts)),
         ("Changed", unknown if changed is None else name_files(changed) or "nothing"),
         ("Denied", "\n".join(denied)),
-        ("Time", clock(seconds)),
-        ("Cost", "not reported" if workflow.cost_usd is None else f"${workflow.cost_usd:.2f}"),
+        ("Time", clock(workflow.record.usage.seconds)),
+        ("Cost", _cost(workflow.record)),
         ("Logs", near(workflow.logs)),
     ]
     if workflow.record.settings.worktree and workflow.branch:
@@ -160,13 +160,22 @@ def _summary(workflow: DrivenWorkflow, denied: list[str], seconds: float) -> lis
     return rows
 
 
+def _cost(record: Record) -> str:
+    used, parts = record.usage, []
+    if record.cost_usd is not None:
+        parts.append(f"${record.cost_usd:.2f} at list prices")
+    if used.input_tokens:
+        parts.append(f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out")
+    return "; ".join(parts) or "not reported"
+
+
 COMMANDS = {
     "run": Command(
         _run_arguments,
         _run,
         'wfsm run "add rate limiting to the upload route" --max-cost 5',
         'wfsm run "the export crashes on empty files" --worktree --require-tests',
-        'wfsm run "compare our two caches" --agent "codex exec --sandbox workspace-write -"',
+        'wfsm run "compare our two caches" --agent codex',
     ),
     "continue": Command(
         _continue_arguments,

@@ -3,34 +3,51 @@
 import os
 import sys
 import time
+from collections.abc import Sequence
+from datetime import datetime
 
-from classifiers.base.text import one_line
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import one_line, strip_escapes
 from commands.streams import tell
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _ERASE = "\r\x1b[K"
+_QUIET = 30.0  # Without a terminal, the seconds of silence after which the live line is printed.
+_WIDTH = 500
 
 
 class Progress:
+    """`say` and `note` may be called from any thread."""
+
     def __init__(self) -> None:
         on_terminal = sys.stderr is not None and sys.stderr.isatty()
         self._live = on_terminal and os.environ.get("TERM") != "dumb"
-        self._started = time.monotonic()
+        self._started = self._last_said = time.monotonic()
+        self._activities: dict[str, str] = {}
 
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._started
 
     def say(self, message: str) -> None:
-        self.clear()
-        tell(f"[{clock(self.elapsed)}] {one_line(message, 500)}\n")
+        self._last_said = time.monotonic()
+        erase = _ERASE if self._live else ""
+        tell(f"{erase}[{clock(self.elapsed)}] {one_line(message, _WIDTH)}\n")
 
-    def tick(self, doing: str) -> None:
+    def note(self, task_id: str, activity: str) -> None:
+        """Remember what a task's agent last did."""
+        self._activities[task_id] = hide_secrets(strip_escapes(activity[: _WIDTH * 2]))
+
+    def tick(self, doing: str, task_ids: Sequence[str] = ()) -> None:
+        """Show that the run is alive, and what the agents of these tasks last did."""
+        tasks = ", ".join(f"{task} {self._activities.get(task, '')}".strip() for task in task_ids)
+        doing = f"{doing}: {tasks}" if tasks else doing
         if self._live:
             spinner = _SPINNER[int(self.elapsed * 10) % len(_SPINNER)]
-            width = _columns()
-            line = one_line(f"[{clock(self.elapsed)}] {spinner} {doing}", max(width - 1, 10))
+            line = one_line(f"[{clock(self.elapsed)}] {spinner} {doing}", max(_columns() - 1, 10))
             tell(f"{_ERASE}{line}\r")
+        elif time.monotonic() - self._last_said >= _QUIET:
+            self.say(doing)
 
     def clear(self) -> None:
         if self._live:
@@ -47,3 +64,7 @@ def _columns() -> int:
 def clock(seconds: float) -> str:
     minutes, rest = divmod(int(seconds), 60)
     return f"{minutes}:{rest:02}"
+
+
+def local_time(moment: datetime) -> str:
+    return moment.astimezone().strftime("%H:%M %Z on %Y-%m-%d")

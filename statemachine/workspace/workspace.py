@@ -14,6 +14,7 @@ from classifiers.base.errors import BadInput, WfsmError
 from classifiers.base.text import one_line, read_text
 from classifiers.judgments import review
 from classifiers.judgments.review.record import Review
+from classifiers.llm.backends import with_agent
 from classifiers.scope import Scope
 from classifiers.settings import ClassifierSettings
 from statemachine.checks.outcomes import Facts, Pending
@@ -80,7 +81,8 @@ class Workspace:
     @property
     def judging(self) -> ClassifierSettings:
         """The settings for judgments, which are those that the workflow started with."""
-        return replace(self._record.settings.classifier, home=self._store.home)
+        settings = self._record.settings
+        return with_agent(replace(settings.classifier, home=self._store.home), settings.agent)
 
     def require_workdir(self) -> None:
         if not Path(self._record.workdir).is_dir():

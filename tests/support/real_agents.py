@@ -2,7 +2,7 @@
 
 A `Rig` gives tests one vocabulary for all of them:
 
-    with RIGS["codex"].serving(lambda request: rig.say("Done."), home, monkeypatch) as api: ...
+    with rig.serving([rig.run("ls"), rig.say("Done.")], home, monkeypatch) as api: ...
 """
 
 import json
@@ -36,7 +36,10 @@ class Rig:
             (folder / self.name).symlink_to(os.path.realpath(require(self.name)))
         monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
         with self.service(script) as api:
-            for name, value in self.configure(api.url, home).items():
+            # Whatever else an agent may fetch, such as packages, is refused by the stand-in.
+            fence = {"https_proxy": api.url, "HTTPS_PROXY": api.url, "npm_config_registry": api.url}
+            fence["no_proxy"] = fence["NO_PROXY"] = "127.0.0.1"
+            for name, value in (fence | self.configure(api.url, home)).items():
                 monkeypatch.setenv(name, value)
             yield api
 

@@ -62,7 +62,7 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             pass  # the client gave up, which is what the timeout faults are for
 
-    do_GET = do_HEAD = do_POST = _serve  # noqa: N815 (the names are http.server's)
+    do_CONNECT = do_GET = do_HEAD = do_POST = _serve  # noqa: N815 (the names are http.server's)
 
     def log_message(self, *_):
         pass

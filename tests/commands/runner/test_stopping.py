@@ -8,6 +8,7 @@ import pytest
 from statemachine import sm_load
 from statemachine.lease import driving
 from statemachine.storage.store import Store
+from statemachine.tries import Bill
 from tests.support.programs import eventually, is_alive
 
 PLANNING = ("--scope", "research-and-plan")
@@ -57,7 +58,7 @@ def test_a_kill_between_a_result_and_the_move_repeats_neither(wfsm, agent):
     with driving(Store.find(), sm_load().id) as dying:
         dying.hand_to("runner")
         dying.start_task(task.id).output.write_text("Findings.")
-        dying.finish_task(task.id, None)
+        dying.finish_task(task.id, Bill())
 
     wfsm("resume", "--agent", agent.command)
 

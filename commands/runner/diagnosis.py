@@ -1,0 +1,51 @@
+"""What to do about a try that failed. The failure judgment gets only what a driver cannot name."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import one_line, read_text
+from classifiers.judgments import is_service_error
+from classifiers.judgments.failure.record import (
+    SUMMARY_WIDTH,
+    Category,
+    FailureAnalysis,
+    Suggestion,
+)
+from commands.agents.failures import usage_limit_end
+from commands.agents.protocol import Failure, Job, Result
+from statemachine.lease import DrivenWorkflow
+
+_LONGEST_ERROR_BYTES = 10_000
+
+
+def diagnose(workflow: DrivenWorkflow, task_id: str, job: Job, result: Result) -> FailureAnalysis:
+    match result.failure:
+        case Failure(kind="login", message=message):
+            return FailureAnalysis(Category.ENVIRONMENT, _summary(message), Suggestion.ESCALATE)
+        case Failure(kind="limit" | "outage", message=message, resets_at=until):
+            wait = max((until - datetime.now(UTC)).total_seconds(), 0.0) if until else 0.0
+            return FailureAnalysis(Category.ENVIRONMENT, _summary(message), Suggestion.RESUME, wait)
+    if written := _error_in(job.output):
+        return workflow.analyse(task_id, written, result.exit_code or 1)
+    said = result.failure.message if result.failure else result.message
+    return workflow.analyse(task_id, said, result.exit_code)
+
+
+def limit_end(result: Result, analysis: FailureAnalysis) -> datetime | None:
+    """Return when the usage limit lifts, if that is what ended the try."""
+    if result.failure and result.failure.kind == "limit":
+        return result.failure.resets_at
+    return usage_limit_end(analysis.summary) if analysis.wait_seconds is not None else None
+
+
+def _summary(message: str) -> str:
+    return one_line(hide_secrets(message), SUMMARY_WIDTH)
+
+
+def _error_in(output: Path) -> str | None:
+    """An agent whose stdout is piped to its output file leaves its error there, not in its log."""
+    if not output.is_file() or output.stat().st_size > _LONGEST_ERROR_BYTES:
+        return None
+    written = read_text(output, lenient=True)
+    return written if is_service_error(written) else None
