@@ -6,7 +6,7 @@ force from the clause before, or is no clause at all, like the end of "compare R
 
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from classifiers.rules.stretches import AFTER_A_VERB, JOINTS, Stretch, cut
 from classifiers.rules.words import Word, read_words
@@ -183,7 +183,12 @@ def _marked_mood(stretch: Stretch, *, is_first: bool) -> Mood | None:
 def _mood_of_request(stretch: Stretch, *, is_first: bool) -> Mood | None:
     """Read "please" and "I'd like you to" as orders, and "I'd like to" as a wish."""
     if "opener" in stretch.tags:
-        return Mood.ORDER
+        # "Try to save" is an order, and "when I try to save" is not.
+        is_attempt = any(
+            "speaker" in word.tags and after.lemma in ("try to", "try and")
+            for word, after in pairwise(stretch.lead)
+        )
+        return None if is_attempt else Mood.ORDER
     person = before = ""
     for word in stretch.lead:
         if "if" in word.tags:

@@ -15,6 +15,7 @@ from classifiers.rules.words import Word
 
 _GRAMMAR = frozenset({"old", "and", "aux", "inquiry", "preposition", "opener", "pronoun", "if"})
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+_PASTED_ERRORS = ("<error>", "<quoted error>", "<frame>")
 _LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 # A request has said what it wants within this many characters.
 _MAX_READ = 2000
@@ -58,8 +59,8 @@ def foreign_cues(text: str, words: Sequence[Word]) -> list[str]:
     between = zip([0, *edges[1::2]], [*edges[::2], len(text)], strict=True)
     prose = " ".join(text[start:end] for start, end in between)[:_MAX_READ]
     senses = _glossary("senses").find(prose)
-    if any(word.noun == "fault" and "opaque" in word.tags for word in words):
-        senses.append("fault")
+    if any(word.lemma in _PASTED_ERRORS for word in words):
+        senses += ["fault", "pasted error"]
     cues = [*senses, *(f"{one} then {other}" for one, other in pairwise(["^", *senses, "$"]))]
     cues += [f"plan with {sense}" for sense in senses if "plan" in senses]
     cues += [f"{2**n} bytes" for n in range(5, len(prose.encode(errors="replace")).bit_length())]

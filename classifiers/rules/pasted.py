@@ -32,7 +32,7 @@ _KINDS = {kind: re.compile(rf"\W*(?:{field})\W*", re.I | re.X) for kind, field i
 
 # The alternatives for a tokenizer that reads with re.VERBOSE and re.MULTILINE.
 PASTED = rf"""
-      (?P<boilerplate> <!--(?s:.*?)(?:-->|\Z) | _No\ response_
+      (?P<boilerplate> ^[^\w\n]{{0,8}}<!--(?s:.*?)(?:-->|\Z) | ^_No\ response_
         | ^[ ]{{0,4}}[-*][ ]\[[xX]\][ ](?:I|Read|Check|Make\ sure|Follow)\b.* )
     | (?P<field> ^[^\w\n]{{0,10}} (?i:{_FIELD}) [*_ ]{{0,3}}
                (?: :[*_]{{0,2}} | [?.*_ ]{{0,5}}:?\r?$ )

@@ -76,7 +76,7 @@ def _parse(clause: Clause, *, plan_in_view: bool) -> Reading:
     tags = {word.noun for word in rest}.union(*[word.tags for word in clause.lead + rest])
     if plan_in_view:
         tags.add("plan in view")
-    if "aux" in tags and _is_ongoing(rest):
+    if ("aux" in tags or "not" in tags) and _is_ongoing(rest):
         tags.add("ongoing")
     if ("plan" in tags or "issue" in tags) and names_a_new_plan(rest):
         tags.add("new plan")
@@ -94,9 +94,10 @@ def _verb_and_rest(clause: Clause) -> tuple[Word | None, list[Word]]:
 
 
 def _is_ongoing(words: list[Word]) -> bool:
-    """Spot "is showing" and "keeps closing", which is how people describe a fault."""
+    """Spot "is showing", "not saving" and "keeps closing", which is how people describe a fault."""
     return any(
-        "aux" in first.tags and (second.ending == "ing" or second.lemma.endswith("ing"))
+        ("aux" in first.tags or first.lemma == "not")
+        and (second.ending == "ing" or second.lemma.endswith("ing"))
         for first, second in pairwise(words)
     )
 

@@ -77,7 +77,8 @@ def _subjects(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
     for at, reading in enumerate(readings):
         if found and "title" in readings[0].tags - reading.tags:
             break  # The title has named the subject.
-        if _sets_work(reading) and not (found and reading.step in _DETAILS):
+        is_title = at == 0 and "title" in reading.tags
+        if (is_title or _sets_work(reading)) and not (found and reading.step in _DETAILS):
             for subject in _subjects_of(text, readings[at:]):
                 found = True
                 yield subject
@@ -100,8 +101,7 @@ def _foreign_subject(text: str, readings: Sequence[Reading]) -> _Subject:
 
 
 def _sets_work(reading: Reading) -> bool:
-    is_ask = reading.clause.mood in ASKING and reading.step not in _NO_WORK
-    return is_ask or ("title" in reading.tags and reading.clause.mood is Mood.STATEMENT)
+    return reading.clause.mood in ASKING and reading.step not in _NO_WORK
 
 
 def _subjects_of(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:

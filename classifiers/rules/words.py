@@ -31,11 +31,12 @@ class Word:
 
 # Every repeat that can fail is bounded, which keeps the search linear.
 _TOKEN = re.compile(
-    rf"(?:^|(?=[<_]))(?:{PASTED})"
+    rf"^(?:{PASTED})"
     r"""|(?![ ])(?:
-      (?P<call> [A-Za-z_][\w.]{0,80} \( (?!s\)) (?: [^()\n] | \([^()\n]{0,80}\) ){1,120} \) )
-    | (?P<word> (?: \#file: | [@~./#$-]{0,3} ) \w[\w\u0300-\u036f]*
-                (?: (?: [-+./'’@#] | :// | /\. | /-/ ) \w+ )* (?: / | \(\) )? | [&+] )
+      (?P<word> (?: \#file: | [@~./#$-]{0,3} ) \w[\w\u0300-\u036f]*
+                (?: (?: [-+./'’@#] | :// | /\. | /-/ ) \w+ )*
+                # A call's arguments are part of its name, but the "(s)" of "file(s)" is not.
+                (?: / | \( (?!s\)) (?: [^()\n] | \([^()\n]{0,80}\) ){0,120} \) )? | [&+] )
     | (?P<quote> ```(?s:.*?)(?:```|\Z) | `[^`\n]{1,300}` | ["“][^"”\n]{1,400}["”]
                | ['‘][^'’\n]{1,80}['’](?!\w) )
     | (?P<mark> [.!?;:](?!\w) | [.!?:](?=[A-Z]) | [,()—–。？！，] | (?<=\s)[-*]{1,2}(?=\s)
@@ -100,7 +101,7 @@ def _term(kind: str, typed: str) -> Term:
         return (
             Term("<error>", noun="fault", tags=_LINE) if is_error else Term("<output>", tags=_LINE)
         )
-    if kind == "call":
+    if "(" in typed and typed.partition("(")[0].isascii():
         return Term("<call>", tags=_OPAQUE | {"call"})
     return _word(typed)
 

@@ -61,6 +61,7 @@ def test_a_plain_request_is_sure_and_right(text, scope):
         ('Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 3', DEBUG),
         ("fix https://github.com/acme/shop/issues/313", DEBUG),
         ("fix issue #313", DEBUG),
+        ("I get a 500 when I try to create a new plan in the app", DEBUG),
         ("size(999999) returns '1000.0 kB'", DEBUG),
         ("Check the volunteers list and give me a way to mark somebody as away.", BUILD),
         ("@PLAN.md @tasks.md update the year in the footer", BUILD),

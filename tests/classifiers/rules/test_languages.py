@@ -16,7 +16,7 @@ RESEARCH, PLAN, BUILD, DEBUG = (
     ("text", "scope"),
     [
         ("在页脚添加版权信息", BUILD),
-        ("上传文件时报错", DEBUG),
+        ("上传文件时报错(见下图)", DEBUG),
         ("解释一下缓存的逻辑", RESEARCH),
         ("フッターにリンクを追加して", BUILD),
         ("검색하면 에러가 나요", DEBUG),
