@@ -43,6 +43,8 @@ def advance(
             space = Workspace(store, record, waited_for=waited_for, reviews=reviews)
             space.require_workdir()
             _take_step(record, space)
+            record.head, notice = space.head()
+            record.notices += [notice] if notice else []
         is_waiting = record.status == "active" and record.visit.waiting_for
         waited_for = record.visit.job if is_waiting else None
         if waited_for is None or not space.job(waited_for).wait(deadline):

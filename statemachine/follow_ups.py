@@ -8,7 +8,7 @@ from classifiers.modes import resolve_mode
 from statemachine.config import Settings
 from statemachine.errors import Refused
 from statemachine.flows import PREPARATION
-from statemachine.record import Record
+from statemachine.record import Record, Worktree
 from statemachine.settings import change_settings
 
 _MAX_EARLIER = 5  # Requests that prompts quote: the first, and the latest.
@@ -44,7 +44,16 @@ def carry_over(earlier: Record, record: Record) -> None:
     """Give `record` the folder, the requests and the outputs, and spare it the steps done."""
     first, *later = [*earlier.earlier_requests, earlier.description]
     record.continues, record.earlier_requests = earlier.id, [first, *later[1 - _MAX_EARLIER :]]
-    record.folder, record.branch, record.base = earlier.folder, earlier.branch, earlier.base
+    record.base, worktree = earlier.base, earlier.worktree
+    if not (worktree and worktree.removed):  # After that, a follow-up needs a place of its own.
+        record.folder, record.branch = earlier.folder, earlier.branch
+        record.worktree = worktree and Worktree(
+            worktree.path,
+            worktree.origin,
+            worktree.start,
+            worktree.local,
+            pull_request=None if earlier.landed else worktree.pull_request,
+        )
     record.answers, record.serials = list(earlier.answers), dict(earlier.serials)
     # The outputs are for reading alone: an old `No-test:` must excuse nothing in the new work.
     record.artifacts = [replace(artifact, step="") for artifact in earlier.artifacts]

@@ -198,6 +198,26 @@ class Usage:
 
 
 @dataclass(eq=False, repr=False)
+class Worktree:
+    """A workflow's own checkout, and how far its work has come on the way to `base`."""
+
+    path: str
+    origin: str  # The top of the checkout that it was made from.
+    start: str  # The commit on which the work sits.
+    local: dict[str, str] = field(default_factory=dict)  # What setting up wrote, with blob ids.
+    moving: list[str] = field(default_factory=list)  # During a move: both trees, the new `start`.
+    seen: str | None = None  # The snapshot as a landing last left it.
+    edited: list[str] = field(default_factory=list)  # The code that has changed since the review.
+    commit: str | None = None  # The last that was proved, and offered to `base`.
+    by_request: bool = False  # The last landing was to be a pull request.
+    pushed: str | None = None
+    pull_request: str | None = None  # What `pr_command` said.
+    failure: str | None = None  # Why the last landing failed, if a debugger could help.
+    failures: Count = 0
+    removed: bool = False
+
+
+@dataclass(eq=False, repr=False)
 class Record:
     """One workflow."""
 
@@ -219,8 +239,10 @@ class Record:
     pause: Pause | None = None
     driver: Driver = "caller"
     branch: str | None = None
-    base: str | None = None
-    landed: str | None = None
+    base: str | None = None  # The branch that it came from.
+    landed: str | None = None  # The commit by which its work reached `base`.
+    worktree: Worktree | None = None
+    head: list[str] = field(default_factory=list)  # The commit and ref last seen checked out.
     size: Size | None = None
     quick: bool = False
     diagnosis_only: bool = False
@@ -257,6 +279,16 @@ class Record:
     @property
     def finished(self) -> bool:
         return self.status in ("complete", "abandoned")
+
+    @property
+    def has_worktree(self) -> bool:
+        """A checkpoint of format 1 has no `worktree` until it is landed or cleaned."""
+        return bool(self.worktree or (self.settings.worktree and self.branch))
+
+    @property
+    def awaits_landing(self) -> bool:
+        is_settled = self.landed or (self.worktree and self.worktree.removed)
+        return self.status == "complete" and self.has_worktree and not is_settled
 
     @property
     def on_route(self) -> bool:

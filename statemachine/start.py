@@ -67,9 +67,10 @@ def follow(earlier: Record, store: Store, description: str, **options: Any) -> W
 def create(drafted: Record, store: Store, *, driver: Driver = "caller") -> Workflow:
     """Give a draft its folder and an id that no other workflow has, and save it."""
     # Worktrees get merged, so their numbers must differ from each other's too.
+    siblings = Path(drafted.worktree.path).parent if drafted.worktree else store.worktrees
     with (
-        locked(store.worktrees) if store.worktrees.is_dir() else nullcontext(),
-        _folder_for(drafted, store) as folder,
+        locked(siblings) if siblings.is_dir() else nullcontext(),
+        _folder_for(drafted, store, siblings) as folder,
     ):
         record = replace(drafted, folder=drafted.relative(folder), driver=driver)
         while not _save_if_new(record, store):
@@ -80,11 +81,11 @@ def create(drafted: Record, store: Store, *, driver: Driver = "caller") -> Workf
     return Workflow(store, record)
 
 
-def _folder_for(drafted: Record, store: Store) -> AbstractContextManager[Path]:
+def _folder_for(drafted: Record, store: Store, siblings: Path) -> AbstractContextManager[Path]:
     unnumbered = drafted.path(drafted.folder)
-    if drafted.continues:
+    if drafted.continues and unnumbered.is_dir():
         return nullcontext(unnumbered)
-    checkouts = (store.home.parent, *store.worktrees.glob("*"))
+    checkouts = (store.home.parent, *siblings.glob("*"))
     elsewhere = [checkout / Path(drafted.folder).parent for checkout in checkouts]
     return new_folder(unnumbered.parent, unnumbered.name, elsewhere)
 

@@ -116,7 +116,7 @@ class Workflow(WorkflowView):
     def abandon(self) -> None:
         """Give the workflow up for good. Its files stay, and a live runner ends its agents."""
         with self._editing(beside_runner=True, if_abandoned=True) as record:
-            if record.status != "abandoned":
+            if record.status != "abandoned" and not record.awaits_landing:
                 _require_unfinished(record)
             record.status, record.pause = "abandoned", None
             moves.drop_job(record)
@@ -124,9 +124,40 @@ class Workflow(WorkflowView):
     def rewind(self, state: str, reason: str | None = None) -> None:
         """Do a state's or step's tasks again, with `reason` in their prompts. Nothing is lost."""
         from statemachine.amend import rewind
+        from statemachine.workspace.second_round import reopened
 
+        reason = _checked(reason)
         with self._editing() as record:
-            rewind(record, self._space(record), state, _checked(reason))
+            if not (record.status == "complete" and record.has_worktree):
+                rewind(record, self._space(record), state, reason)
+                return
+        with reopened(self._store, self.id, self._editing, state) as record:
+            rewind(record, self._space(record), state, reason)
+
+    def diff(self, *, stat: bool = False) -> str:
+        """Return the work's changes as a patch, or with `stat` how much each file changes."""
+        from statemachine.workspace.diffs import difference
+
+        self.refresh()
+        return difference(self._store, self._record, stat=stat).text
+
+    def land(self, *, unverified: bool = False, pr: bool = False) -> None:
+        """Bring a worktree's work to `base` as one proved commit, or open a pull request for it."""
+        from statemachine.workspace.landing import land
+
+        self._require_not_own_agent()
+        try:
+            land(self._store, self.id, self._editing, unverified=unverified, pr=pr)
+        finally:
+            self.refresh()
+
+    def clean(self, *, abandoned: bool = False) -> bool:
+        """Remove its worktree, branch and logs, and say whether it could without losing work."""
+        from statemachine.workspace.cleanup import clean_one
+
+        result = clean_one(self._store, self.id, abandoned=abandoned, dry_run=False)
+        self.refresh()
+        return result.kept is None
 
     def correct(self, scope: str) -> None:
         """Change the scope, with confidence 1, and log the misclassification."""
@@ -161,12 +192,7 @@ class Workflow(WorkflowView):
         self, *, beside_runner: bool = False, if_abandoned: bool = False, logged: bool = True
     ) -> Iterator[Record]:
         """Lend the newest record. Once its change is on disk, warn of and log what happened."""
-        if os.environ.get("WFSM_TASK") and os.environ.get("WFSM_ID", self.id) == self.id:
-            raise Refused(
-                "An agent cannot change the workflow that it is working for (WFSM_TASK is set).",
-                "Write the task's output file and exit.",
-                code="own-referee",
-            )
+        self._require_not_own_agent()
         with self._store.editing(self.id) as record:
             if not beside_runner and self._has_other_driver():
                 raise being_driven(self.id)
@@ -191,6 +217,14 @@ class Workflow(WorkflowView):
         for name, fields in events:
             if name == "notice":
                 warn(str(fields["message"]))
+
+    def _require_not_own_agent(self) -> None:
+        if os.environ.get("WFSM_TASK") and os.environ.get("WFSM_ID", self.id) == self.id:
+            raise Refused(
+                "An agent cannot change the workflow that it is working for (WFSM_TASK is set).",
+                "Write the task's output file and exit.",
+                code="own-referee",
+            )
 
     def _require_unpaused(self, record: Record) -> None:
         if record.pause is not None:

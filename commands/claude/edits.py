@@ -35,7 +35,9 @@ def is_stray(file: Path, record: Record, home: Path) -> bool:
     checkout, home = _real(git_root(record.workdir) or record.workdir), _real(home)
     if checkout.is_relative_to(home):  # A worktree, inside the store inside the main checkout.
         return file.is_relative_to(git_root(str(home)) or checkout)
-    return file.is_relative_to(checkout) and not file.is_relative_to(home)
+    origin = _real(record.worktree.origin) if record.worktree else checkout
+    is_in_project = file.is_relative_to(checkout) or file.is_relative_to(origin)
+    return is_in_project and not file.is_relative_to(home)
 
 
 def _real(path: str | Path) -> Path:

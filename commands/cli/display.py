@@ -43,6 +43,7 @@ def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
         ("Rounds", f"{workflow.rounds} of {workflow.max_rounds}" if workflow.rounds else ""),
         ("Cost", "" if workflow.cost_usd is None else f"${workflow.cost_usd:.2f}"),
         ("Branch", workflow.branch or ""),
+        *_worktree(workflow),
         ("Folder", near(workflow.folder)),
         *(_findings(workflow) if workflow.status == "complete" else ()),
         ("Next", workflow.pause_reason or workflow.next_command or _follow_up(workflow)),
@@ -130,9 +131,28 @@ def _findings(workflow: Workflow) -> list[tuple[str, str]]:
     return [(label, text) for label, text in record.remarks.items() if label not in spent]
 
 
+def _worktree(workflow: Workflow) -> list[tuple[str, str]]:
+    record = record_of(workflow)
+    state, is_waiting = record.worktree, record.awaits_landing
+    failure = state.failure.partition("\n")[0] if state and state.failure else ""
+    request = state.pull_request if state and is_waiting else None
+    return [
+        (
+            "Worktree",
+            record.workdir if record.has_worktree and not (state and state.removed) else "",
+        ),
+        ("Landing", failure or ("" if request is None else f"a pull request is open {request}")),
+        ("Landed", f"{record.landed[:10]} on {record.base}" if record.landed else ""),
+    ]
+
+
 def _follow_up(workflow: Workflow) -> str:
     if workflow.status != "complete":
         return ""
+    if (record := record_of(workflow)).awaits_landing and record.flow.edits:
+        if record.worktree and record.worktree.failure:
+            return f"wfsm rewind debug --id {record.id}"
+        return f"wfsm {'land' if record.verified else 'diff'} --id {record.id}"
     request = (
         "REQUEST"
         if workflow.scope.changes_code

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from commands.cli.command import Result
 from commands.cli.display import status_rows, table
-from commands.runner import checkout
 from statemachine.assignments import preview
 from statemachine.folders import next_folder
 from statemachine.plans import Unit, read_plan
@@ -13,6 +12,7 @@ from statemachine.prompts import render
 from statemachine.record import Record, Visit
 from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
+from statemachine.workspace import placement
 
 
 def dry_run(drafted: Record) -> Result:
@@ -20,8 +20,8 @@ def dry_run(drafted: Record) -> Result:
     if not record.continues:
         record.folder = record.relative(next_folder(unnumbered.parent, unnumbered.name))
     if (record.settings.branch or record.settings.worktree) and not record.branch:
-        checkout.require_repository(Path(record.workdir))
-        record.branch = checkout.branch_name(record, None)
+        placement.require_repository(Path(record.workdir))
+        record.branch = placement.branch_name(record, None)
     workflow, first, units = Workflow(Store.find(), record), preview(record), _units(record)
     rows = [row for row in status_rows(workflow) if row[0] not in ("Workflow", "Status", "Next")]
     rows += [

@@ -12,8 +12,7 @@ from commands.cli.flags import (
     request_in,
     settings_for,
 )
-from commands.runner.checkout import place
-from statemachine.start import create
+from commands.runner.checkout import start_in_checkout
 from statemachine.storage.store import Store
 
 
@@ -25,7 +24,7 @@ def _arguments(parser: ArgumentParser) -> None:
 
 def _init(args: Namespace) -> Result:
     store, settings = Store.find(), settings_for(args)
-    workflow = create(place(draft_for(request_in(args, "large"), settings)), store)
+    workflow = start_in_checkout(store, draft_for(request_in(args, "large"), settings))
     bind(store.home, workflow.id)
     return Result(workflow.to_dict(), exports(workflow)) if args.env else show(workflow)
 

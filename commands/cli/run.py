@@ -12,7 +12,7 @@ from commands.cli.display import near, route_line, show, status_rows, table
 from commands.cli.doubts import settled_draft
 from commands.cli.dry_run import dry_run
 from commands.cli.selection import add_id
-from commands.runner import checkout
+from commands.runner.checkout import start_in_checkout
 from commands.runner.jobs import require_agents
 from commands.runner.progress import Progress, clock
 from commands.runner.runner import Runner
@@ -21,10 +21,10 @@ from statemachine.lease import DrivenWorkflow, driving
 from statemachine.load import names_file
 from statemachine.record import Record
 from statemachine.settings import change_settings
-from statemachine.start import create
 from statemachine.storage.imports import import_checkpoint, import_text
 from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
+from statemachine.workspace.branches import require_workdir
 from statemachine.workspace.names import name_files
 
 
@@ -42,7 +42,7 @@ def _run(args: Namespace) -> Result:
     if args.dry_run:
         return dry_run(flags.draft_for(flags.request_in(args, "auto"), settings, traceless=True))
     require_agents(settings, Path(project_root()))
-    return _start(checkout.place(settled_draft(args, settings)))
+    return _start(settled_draft(args, settings))
 
 
 def _continue_arguments(parser: ArgumentParser) -> None:
@@ -63,13 +63,12 @@ def _continue(args: Namespace) -> Result:
     if is_run:
         require_agents(settings, Path(earlier.workdir))
     drafted = settled_draft(args, settings, earlier, may_ask=is_run)
-    drafted = drafted if drafted.branch else checkout.place(drafted)
-    return _start(drafted) if is_run else _hand_back(create(drafted, store))
+    return _start(drafted) if is_run else _hand_back(start_in_checkout(store, drafted))
 
 
 def _start(drafted: Record) -> Result:
     store = Store.find()
-    with driving(store, create(drafted, store, driver="runner").id) as workflow:
+    with driving(store, start_in_checkout(store, drafted, driver="runner").id) as workflow:
         return _drive(workflow)
 
 
@@ -105,6 +104,7 @@ def _resume(args: Namespace) -> Result:
         workflow.resume(plan=args.plan, **settings)
         return _hand_back(workflow)
     with driving(store, workflow.id) as driven:
+        require_workdir(driven.record)
         if args.driver == "runner" or (args.agent and not args.driver):
             # Before anything is saved, so that a mistyped agent does not replace a working one.
             require_agents(change_settings(driven.record.settings, settings), driven.workdir)
@@ -143,7 +143,7 @@ def _drive(workflow: DrivenWorkflow) -> Result:
 def _summary(workflow: DrivenWorkflow, denied: list[str]) -> list[tuple[str, str]]:
     changed = workflow.changed_files()
     unknown = "not known outside git" if workflow.record.baseline else ""
-    rows = [
+    return [
         ("Made", "\n".join(near(path) for path in workflow.artifacts)),
         ("Changed", unknown if changed is None else name_files(changed) or "nothing"),
         ("Denied", "\n".join(denied)),
@@ -151,13 +151,6 @@ def _summary(workflow: DrivenWorkflow, denied: list[str]) -> list[tuple[str, str
         ("Cost", _cost(workflow.record)),
         ("Logs", near(workflow.logs)),
     ]
-    if workflow.record.settings.worktree and workflow.branch:
-        left = name_files(checkout.uncommitted(workflow.workdir)) or "nothing"
-        rows.append(("Worktree", f"{near(workflow.workdir)}\nuncommitted: {left}"))
-        if workflow.status == "complete":
-            advice = checkout.merge_advice(workflow.record, Path(project_root()))
-            rows.append(("To merge", "\n".join(advice)))
-    return rows
 
 
 def _cost(record: Record) -> str:

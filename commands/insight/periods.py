@@ -17,7 +17,7 @@ _UNIT_BY_SPELLING = {spelling: unit for unit, names in _UNITS.items() for spelli
 _AGE = re.compile(r"([0-9]+(?:\.[0-9]+)?) *([a-z]+)(?: ago)?")
 
 
-def parse_since(typed: str, now: datetime) -> datetime:
+def parse_since(typed: str, now: datetime, *, flag: str = "--since") -> datetime:
     """Return the moment that an age such as `7d`, or an ISO date or time, stands for."""
     age = _AGE.fullmatch(typed.strip().lower())
     if age and age[2] in _UNIT_BY_SPELLING:
@@ -28,7 +28,7 @@ def parse_since(typed: str, now: datetime) -> datetime:
     if moment := parse_moment(typed.strip()):
         return moment
     raise BadInput(
-        f"--since cannot be {one_line(typed, 60)!r}.",
+        f"{flag} cannot be {one_line(typed, 60)!r}.",
         "Give an age such as 30m, 12h, 7d or 2w, or a date such as 2026-12-01.",
         code="usage",
     )

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from classifiers.base.errors import WfsmError, warn
 from classifiers.base.text import one_line
-from commands.runner.checkout import require_branch
 from commands.runner.jobs import uncapped_agents
 from commands.runner.progress import Progress, clock
 from commands.runner.task import Try, record_failure, run_task
 from statemachine.errors import MissingEvidence
 from statemachine.lease import DrivenWorkflow
 from statemachine.tries import Bill, session_for
+from statemachine.workspace.branches import require_branch
 
 _TICK = 0.1
 

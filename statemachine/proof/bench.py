@@ -49,6 +49,10 @@ class Bench:
         execute = partial(self._run_in_place, tree)
         return cached(self._key(tree), execute, again=again) if tree else execute()
 
+    def recall(self, tree: str | None) -> Run | None:
+        """Return the shared result of a run on any checkout whose snapshot was `tree`."""
+        return cached(self._key(tree), lambda: None) if tree else None
+
     def run_copy(
         self, tree: str | None, files: Collection[str] | None = None, *, again: bool = False
     ) -> Run | None:

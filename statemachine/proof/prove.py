@@ -52,6 +52,26 @@ def prove(ground: Ground, claim: Claim) -> Report:
     return report
 
 
+def recheck(ground: Ground, claim: Claim) -> Report:
+    """Run only the tests and the checks, on a proved change that has moved to another base.
+
+    The baseline is looked at only if something fails.
+    """
+    bench = Bench(ground)
+    snapshots = bench.snapshots
+    tree = snapshots.take()
+    checks = [check_command(ground, claim, name, tree) for name in ground.settings.checks]
+    tree = snapshots.take() if checks else tree  # A formatter may have rewritten files.
+    if not bench.command:
+        return Report(tree, "not-run", [NO_COMMAND, *checks])
+    after = bench.run(tree)
+    before = None if after.succeeded else _before(ground, claim, bench)
+    change = _change(claim, bench, tree, before, after) if before else None
+    runs = (ground, claim, bench, before, after)
+    evidence, notices = rerun_flaky(Comparison(*runs, change) if change else Evidence(*runs), tree)
+    return Report(tree, _status(evidence.after), [check_tests(evidence), *checks], notices)
+
+
 def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> tuple[Report, bool]:
     """Also tell whether code changed meanwhile that the commands are not known to write."""
     snapshots = bench.snapshots
@@ -96,7 +116,7 @@ def _before(ground: Ground, claim: Claim, bench: Bench) -> Run | None:
     stored = Run.load(Path(ground.logs, baseline.results)) if baseline.results else None
     if stored and stored.command == bench.command:
         return stored
-    return bench.run_copy(baseline.tree)
+    return bench.recall(baseline.tree) or bench.run_copy(baseline.tree)
 
 
 def _change(

@@ -52,7 +52,7 @@ def _before(ground: Ground, claim: Claim, name: str, bench: Bench) -> Run | None
         return stored
     if baseline.results and not stored and name not in baseline.failing:
         return None
-    return bench.run_copy(baseline.tree)
+    return bench.recall(baseline.tree) or bench.run_copy(baseline.tree)
 
 
 def _complaints(run: Run) -> Counter[str]:

@@ -31,6 +31,7 @@ def rehome(record: Record, workdir: Path, home: Path) -> None:
 
     record.home, record.workdir = str(home), os.fspath(workdir)
     record.folder = moved(record.folder)
+    record.plan = record.plan and moved(record.plan)
     for artifact in record.artifacts:
         artifact.path = moved(artifact.path)
     for task in record.visit.tasks:

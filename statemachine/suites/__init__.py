@@ -4,7 +4,7 @@ from classifiers.base.exports import load_export
 
 TYPE_CHECKING = False  # Type checkers take this as typing's, which a hook cannot afford to import.
 if TYPE_CHECKING:
-    from statemachine.suites.detect import detect_test_command, for_worktree, other_suites
+    from statemachine.suites.detect import detect_test_command, other_suites
     from statemachine.suites.file_kinds import FileKind, is_test_file, kind_of_file
     from statemachine.suites.results import Case, Ending, Outcome, Suite, SuiteResult
     from statemachine.suites.run import run_suite
@@ -17,7 +17,6 @@ __all__ = [
     "Suite",
     "SuiteResult",
     "detect_test_command",
-    "for_worktree",
     "is_test_file",
     "kind_of_file",
     "other_suites",
@@ -32,7 +31,6 @@ _HOMES = {
     "Suite": "statemachine.suites.results",
     "SuiteResult": "statemachine.suites.results",
     "detect_test_command": "statemachine.suites.detect",
-    "for_worktree": "statemachine.suites.detect",
     "is_test_file": "statemachine.suites.file_kinds",
     "kind_of_file": "statemachine.suites.file_kinds",
     "other_suites": "statemachine.suites.detect",

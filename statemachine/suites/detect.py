@@ -1,10 +1,8 @@
 """Finding a project's test command from its files."""
 
-import os
 import re
 import shlex
 import shutil
-import sys
 from pathlib import Path
 
 from statemachine.suites import detect_python as python
@@ -22,27 +20,6 @@ def other_suites(root: Path) -> list[str]:
     """List the commands of the suites that were found, and that the detected command leaves out."""
     # `make test` is taken to be another way to start the same tests.
     return [command for command in _suites(root)[1:] if command != "make test"]
-
-
-def for_worktree(detected: str, root: Path, worktree: Path) -> str:
-    """Adapt the command detected in `root` to a worktree, which may have no environment.
-
-    An editable install points at the root's `src`, so the worktree's own must come before it.
-    """
-    if not detected.endswith(("pytest", "manage.py test")) or detected.startswith(
-        ("uv ", "poetry ")
-    ):
-        return detected
-    own = detect_test_command(worktree) or ""
-    if own.startswith(python.ENVIRONMENTS):
-        return own
-    if detected.startswith(python.ENVIRONMENTS):
-        detected = f"{shlex.quote(str(root))}/{detected}"
-    names = {path.stem for path in (worktree / "src").glob("*")}
-    if not names or "__init__" in names or names & sys.stdlib_module_names:
-        return detected  # Not a folder of top-level packages.
-    path = os.pathsep.join(filter(None, ("src", os.environ.get("PYTHONPATH"))))
-    return f"PYTHONPATH={shlex.quote(path)} {detected}"
 
 
 def _suites(root: Path) -> list[str]:

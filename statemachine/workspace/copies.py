@@ -11,12 +11,12 @@ from pathlib import Path
 from classifiers.base.errors import WfsmError
 from classifiers.base.project import main_checkout
 from statemachine.record import Settings
-from statemachine.workspace.dependencies import differing_manifests, set_up
+from statemachine.workspace.dependencies import differing_manifests, reader_of, set_up
 from statemachine.workspace.environments import layer_virtualenv, own_code_environment
 from statemachine.workspace.git import Git, GitError
 from statemachine.workspace.ignored import Lender, named_files
 from statemachine.workspace.names import is_env_file, name_files
-from statemachine.workspace.objects import SUBMODULE, Objects
+from statemachine.workspace.objects import SUBMODULE, Objects, scratch_index
 from statemachine.workspace.scan import STAND_IN, stand_in
 from statemachine.workspace.snapshots import Snapshots
 
@@ -57,7 +57,7 @@ def _fill(copy: Copy, snapshots: Snapshots, tree: str, settings: Settings, log: 
     _make_repository(objects, tree, copy.top)
     _withhold(objects, names, copy.top, named_files(snapshots.workdir, settings.copy_files))
     lenders[0].lend_named(snapshots.workdir, settings.copy_files)
-    differing = name_files(differing_manifests(names, source, copy.top), 3)
+    differing = name_files(differing_manifests(names, reader_of(source), reader_of(copy.top)), 3)
     if differing and settings.setup_command:
         copy.env = _shield_virtualenv(source, copy.top)
         timeout = settings.task_timeout
@@ -101,7 +101,7 @@ def _extract(objects: Objects, tree: str, target: Path) -> tuple[list[str], list
 
 
 def _check_out(objects: Objects, tree: str, target: Path) -> None:
-    with objects.scratch_index() as git:
+    with scratch_index(objects.git) as git:
         git("read-tree", "--end-of-options", tree)
         git("checkout-index", "--all", "--force", f"--prefix={target}/")
 

@@ -4,11 +4,13 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from classifiers.base.process import run_group
 from statemachine.workspace.git import without_repository
+
+Reader = Callable[[str], bytes | None]  # A file's content by its name; None if there is none.
 
 # Cargo, Go, Maven and Gradle are missing, since each fetches what a checkout asks for.
 _MANIFEST = re.compile(
@@ -20,22 +22,18 @@ _FOR_DOCS = re.compile(r"(?:^|/)docs?[/_-].*\.txt\Z|[/_-]docs?\.txt\Z")  # No te
 _ABOUT_DEPENDENCIES = re.compile(r"dependenc|overrides|resolutions|workspaces|sources", re.I)
 
 
-def manifests_among(names: Iterable[str]) -> list[str]:
-    return [name for name in names if _MANIFEST.search(name) and not _FOR_DOCS.search(name)]
-
-
-def same_dependencies(name: str, one: bytes | None, other: bytes | None) -> bool:
-    """Compare two versions of a manifest or lock file. None is a file that is not there."""
-    return one == other or _dependencies(name, one or b"") == _dependencies(name, other or b"")
-
-
-def differing_manifests(names: Iterable[str], one: Path, other: Path) -> list[str]:
-    """List those of `names` that ask for different dependencies in two checkouts."""
+def differing_manifests(names: Iterable[str], one: Reader, other: Reader) -> list[str]:
+    """List those of `names` that ask for different dependencies in two versions of a project."""
     return [
         name
-        for name in manifests_among(names)
-        if not same_dependencies(name, _content(one / name), _content(other / name))
+        for name in filter(_MANIFEST.search, names)
+        if not _FOR_DOCS.search(name)
+        and _dependencies(name, one(name) or b"") != _dependencies(name, other(name) or b"")
     ]
+
+
+def reader_of(folder: Path) -> Reader:
+    return lambda name: (folder / name).read_bytes() if (folder / name).is_file() else None
 
 
 def set_up(command: str, folder: Path, log: Path, timeout: float, env: Mapping[str, str]) -> int:
@@ -69,7 +67,3 @@ def _relevant(table: object) -> dict[str, object]:
         key: each if _ABOUT_DEPENDENCIES.search(key) else _relevant(each) for key, each in pairs
     }
     return {key: each for key, each in kept.items() if each}
-
-
-def _content(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None

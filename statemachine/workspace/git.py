@@ -67,6 +67,9 @@ class Git:
         found = self.text("rev-parse", "--verify", "--quiet", "--end-of-options", name, tolerated=1)
         return found or None
 
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.text("merge-base", older, newer, tolerated=1) == older
+
     def having(self, **variables: str) -> "Git":
         return Git(self.folder, {**self.variables, **variables}, self.config)
 

@@ -5,10 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-_NOT_CODE = re.compile(
-    r"\.(?:md|rst|adoc)\Z|(?:^|/)(?:(?:\.coverage|coverage\.(?:xml|out)|lcov\.info)\Z|htmlcov/)",
-    re.IGNORECASE,
-)
+_COVERAGE = r"(?:^|/)(?:(?:\.coverage|coverage\.(?:xml|out)|lcov\.info)\Z|htmlcov/)"
+_NOT_CODE = re.compile(rf"\.(?:md|rst|adoc)\Z|{_COVERAGE}", re.IGNORECASE)
 _ENV_FILE = re.compile(
     r"(?:^|/)(?:\.env(?:rc|[._-][^/]*)?|[^/]*\.env|\.dev\.vars)"
     r"(?<!example)(?<!sample)(?<!template)\Z",
@@ -49,6 +47,10 @@ class Products:
 def code_among(names: Sequence[str] | None) -> list[str]:
     """Leave out prose and coverage reports, whose change is taken not to bear on the tests."""
     return [name for name in names or () if not _NOT_CODE.search(name)]
+
+
+def is_coverage_report(name: str) -> bool:
+    return re.search(_COVERAGE, name) is not None
 
 
 def is_env_file(name: str) -> bool:

@@ -44,6 +44,8 @@ class Objects:
         self.top, self.home, self._own = top, home, home / "objects"
         self.index: Path | None = None  # None: the private repository stands in.
         self.shared: Path | None = None
+        self._entries: dict[str, dict[str, Entry]] = {}
+        self._last_kept = ""
         variables = {"GIT_OBJECT_DIRECTORY": str(self._own)}
         if (top / ".git").exists():
             with suppress(GitError):
@@ -63,38 +65,34 @@ class Objects:
             self._own.mkdir(exist_ok=True)
         return self._git
 
-    @contextmanager
-    def scratch_index(self, *, like: Path | None = None) -> Iterator[Git]:
-        """Give a git whose index is thrown away afterwards."""
-        with tempfile.TemporaryDirectory() as scratch:
-            index = Path(scratch, "index")
-            if like and like.exists():
-                # Its timestamps spare git from reading the files that have not changed.
-                shutil.copy2(like, index)
-            yield self.git.having(GIT_INDEX_FILE=str(index))
-
     def entries(self, tree: str) -> dict[str, Entry]:
-        rows = self.git.fields("ls-tree", "-r", "-z", "--end-of-options", tree)
-        pairs = (row.split("\t", 1) for row in rows)
-        return {name: Entry(*about.split()[::2]) for about, name in pairs}
+        """List the files of the tree or commit with the id `tree`."""
+        if tree not in self._entries:
+            rows = self.git.fields("ls-tree", "-r", "-z", "--end-of-options", tree)
+            pairs = (row.split("\t", 1) for row in rows)
+            self._entries[tree] = {name: Entry(*about.split()[::2]) for about, name in pairs}
+        return self._entries[tree]
 
     def edit(self, tree: str, entries: dict[str, Entry | None]) -> str:
         """Return `tree` with `entries` put in, or taken out where they are None."""
-        with self.scratch_index() as git:
+        with scratch_index(self.git) as git:
             git("read-tree", "--end-of-options", tree)
             stage(git, entries, id_length=len(tree))
             return git.text("write-tree")
 
     def keep(self, tree: str) -> None:
         """Copy into the store whatever of `tree` a `git gc` could take, such as staged files."""
-        if not self.shared:
+        if not self.shared or tree == self._last_kept:
             return
         uncommitted = self.git.text(
             "rev-list", "--objects", "--no-object-names", "--ignore-missing", tree, "^HEAD^{tree}"
         )
         if borrowed := [id for id in uncommitted.split() if not self._is_own(id)]:
             (self._own / "pack").mkdir(exist_ok=True)
-            self.git("pack-objects", "-q", str(self._own / "pack" / "pack"), stdin=_lines(borrowed))
+            stem = self._own / "pack" / "pack"
+            name = self.git.text("pack-objects", "-q", str(stem), stdin=_lines(borrowed))
+            os.utime(f"{stem}-{name}.pack")  # `clean` goes by its time, and it may not be new.
+        self._last_kept = tree
 
     def switch_off_filters(self) -> bool:
         """Read files as they are from now on. False if no filter was in use."""
@@ -107,6 +105,18 @@ class Objects:
 
     def _is_own(self, id: str) -> bool:
         return (self._own / id[:2] / id[2:]).exists()
+
+
+@contextmanager
+def scratch_index(git: Git, *, like: Path | None = None) -> Iterator[Git]:
+    """Give a git whose index is thrown away afterwards, and which runs no hooks."""
+    with tempfile.TemporaryDirectory() as scratch:
+        index = Path(scratch, "index")
+        if like and like.exists():
+            # Its timestamps spare git from reading the files that have not changed.
+            shutil.copy2(like, index)
+        variables = {**git.variables, "GIT_INDEX_FILE": str(index)}
+        yield Git(git.folder, variables, {**_CONFIG, **git.config})
 
 
 def stage(git: Git, entries: dict[str, Entry | None], *, id_length: int) -> None:

@@ -11,11 +11,11 @@ MAX_PATCH_BYTES = 2_000_000
 _MAX_SHOWN_FILE = "core.bigFileThreshold", "1m"  # Git shows a larger file as it does a binary one.
 
 
-def make_patch(git: Git, before: str, after: str, hidden: Sequence[str]) -> bytes:
-    """Show all that differs but for the `hidden` files."""
+def make_patch(git: Git, before: str, after: str, hidden: Sequence[str], *, stat: bool) -> bytes:
+    """Show all that differs but for the `hidden` files; with `stat`, only how much."""
     git = Git(git.folder, git.variables, dict([*git.config.items(), _MAX_SHOWN_FILE]))
     excluded = [f":(top,literal,exclude){name}" for name in hidden]
-    options = ("-r", "--patch", "--find-renames", "--end-of-options")
+    options = ("-r", "--stat=100" if stat else "--patch", "--find-renames", "--end-of-options")
     with subprocess.Popen(
         git.argv("diff-tree", *options, before, after, "--", *excluded),
         cwd=git.folder,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from statemachine.workspace.git import Git, GitError, terminated
 from statemachine.workspace.names import Products
-from statemachine.workspace.objects import SUBMODULE, Entry, Objects, stage
+from statemachine.workspace.objects import SUBMODULE, Entry, Objects, scratch_index, stage
 
 MAX_FILE_BYTES = 10_000_000  # A larger file that git has not seen is known by its size and time.
 MAX_FILES_OUTSIDE_GIT = 20_000  # Without an index, each snapshot reads them all.
@@ -37,7 +37,7 @@ def stand_in(found: os.stat_result) -> bytes:
 
 
 def _scan(objects: Objects, products: Products) -> str:
-    with objects.scratch_index(like=objects.index) as git:
+    with scratch_index(objects.git, like=objects.index) as git:
         indexed, suspects = _list(git, objects)
         entries: dict[str, Entry | None] = {name: None for name in indexed if name in products}
         to_read = []

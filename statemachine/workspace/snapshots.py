@@ -82,7 +82,12 @@ class Snapshots:
 
     @_or_unknown
     def patch(
-        self, before: str | None, after: str | None = None, *, only: Iterable[str] | None = None
+        self,
+        before: str | None,
+        after: str | None = None,
+        *,
+        only: Iterable[str] | None = None,
+        stat: bool = False,
     ) -> bytes | None:
         """Show what `changed` lists, up to a limit, and without the content of private files."""
         if before is None or (after := after or self.take()) is None:
@@ -90,7 +95,9 @@ class Snapshots:
         if only is not None and (after := self.mix(before, after, only)) is None:
             return None
         shown, hidden = self._differences(before, after)
-        return make_patch(self.objects.git, before, after, [*hidden, *filter(is_private, shown)])
+        return make_patch(
+            self.objects.git, before, after, [*hidden, *filter(is_private, shown)], stat=stat
+        )
 
     def read(self, tree: str, name: str) -> bytes | None:
         """Return a file's content, or None if the snapshot has no such file."""

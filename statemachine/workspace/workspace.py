@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from classifiers.base.errors import BadInput, WfsmError
+from classifiers.base.errors import BadInput
 from classifiers.base.text import one_line, read_text
 from classifiers.judgments import review
 from classifiers.judgments.review.record import Review
@@ -22,6 +22,9 @@ from statemachine.plans import Plan, mark_units, read_plan
 from statemachine.proof.terms import Claim, Finding, Ground, Report
 from statemachine.record import Assignment, Baseline, Record
 from statemachine.storage.store import Store
+from statemachine.workspace.branches import require_workdir
+from statemachine.workspace.git import Git
+from statemachine.workspace.history import describe_move, head_of
 from statemachine.workspace.jobs import Job, JobResult, JobSpec
 from statemachine.workspace.names import code_among, name_files
 from statemachine.workspace.outputs import Output, absent_among
@@ -85,12 +88,13 @@ class Workspace:
         return with_agent(replace(settings.classifier, home=self._store.home), settings.agent)
 
     def require_workdir(self) -> None:
-        if not Path(self._record.workdir).is_dir():
-            raise WfsmError(
-                f"The workflow's checkout, {self._record.workdir}, is not there.",
-                "Put it back, or give the workflow up with `wfsm abandon`.",
-                code="no-workdir",
-            )
+        require_workdir(self._record)
+
+    def head(self) -> tuple[list[str], str | None]:
+        """Return what is checked out, and a notice if others' commits have come in with it."""
+        git = Git(Path(self._record.workdir))
+        now = head_of(git) if self._record.baseline else []
+        return now, describe_move(git, self._record.head, now)
 
     def changes_since(self, tree: str | None, *, outside_specs: bool = False) -> Changes:
         if tree not in self._changed:

@@ -1,10 +1,7 @@
 """`--branch` and `--worktree`."""
 
 import json
-import subprocess
 from pathlib import Path
-
-import pytest
 
 from tests.support.programs import eventually, git
 from tests.support.work import PLAN
@@ -37,17 +34,16 @@ def test_simultaneous_runs_get_their_own_ids_branches_and_checkouts(start, repo)
     assert (git("branch", "--show-current"), git("status", "--porcelain")) == ("main", "")
 
 
-def test_a_worktrees_summary_gives_commands_that_merge_it(wfsm, agent, repo):
+def test_a_worktrees_summary_gives_the_command_that_lands_it(wfsm, agent, repo):
     (repo / "wfsm.toml").write_text("setup_command = 'echo ready > set-up'")
-    agent.follow(implementer=[{"files": {"new.py": "x"}}])
     flags = ("--quick", "--worktree", "--test-command", "cat set-up", "--agent", agent.command)
 
-    summary = wfsm("run", "add $(touch RAN) it's", *flags).out
+    summary = wfsm("run", "rename $(touch RAN) it's", *flags).out
 
-    assert "new.py" in summary.partition("uncommitted:")[2]
-    assert not (repo / "new.py").exists()
-    subprocess.run(["sh", "-ec", summary.partition("To merge")[2]], check=True)
-    assert ((repo / "new.py").exists(), (repo / "RAN").exists()) == (True, False)
+    assert (git("log", "--format=%s"), (repo / "work.txt").exists()) == ("Start", False)
+    assert wfsm(*summary.partition("Next")[2].split()[1:]).code == 0
+    assert git("log", "-1", "--format=%s") == "Rename $(touch RAN) it's"
+    assert ((repo / "work.txt").exists(), (repo / "RAN").exists()) == (True, False)
 
 
 def test_an_uncommitted_plan_is_copied_into_the_worktree(run, repo):
@@ -70,26 +66,12 @@ def test_a_run_is_not_resumed_on_another_branch(run, wfsm, agent):
     assert f"git switch {branch}" in outcome.err
 
 
-@pytest.mark.parametrize("ignored", ["specs/", "001_phase_1.md"])
-def test_merging_keeps_ignored_work_products_and_an_uncommitted_plan(wfsm, agent, repo, ignored):
-    (repo / ".git/info/exclude").write_text(ignored)
-    (repo / "plan.md").write_text(PLAN)
-    flags = ("--scope", "implement-only", "--plan", "plan.md", "--agent", agent.command)
-
-    summary = wfsm("run", "carry it out", "--worktree", *flags).out
-    subprocess.run(["sh", "-ec", summary.partition("To merge")[2]], check=True)
-
-    assert len(list(repo.glob("specs/001_*/summaries/*.md"))) == 2
-    assert (repo / "plan.md").read_text().count("[COMPLETE]") == 2
-    assert (repo / "plan.md.orig").read_text() == PLAN
-
-
 def test_an_unfinished_run_is_not_offered_for_merging(wfsm, agent, repo):
     flags = ("--quick", "--worktree", "--ask-before", "test", "--agent", agent.command)
 
     outcome = wfsm("run", "add a page", *flags)
 
-    assert (outcome.code, "To merge" in outcome.out) == (3, False)
+    assert (outcome.code, "wfsm land" in outcome.out) == (3, False)
 
 
 def test_a_branch_is_not_switched_under_a_live_run(start, run, agent, repo):

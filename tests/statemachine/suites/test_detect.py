@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from statemachine.suites.detect import detect_test_command, for_worktree, other_suites
+from statemachine.suites.detect import detect_test_command, other_suites
 
 PYTEST = "python3 -m pytest"
 NPM = '{"scripts": {"test": "jest"}}'
@@ -47,30 +47,6 @@ def test_the_projects_own_environment_is_preferred(project):
     (project / "pytest.ini").touch()
 
     assert detect_test_command(project) == ".venv/bin/python -m pytest"
-
-
-def test_a_worktree_tests_its_own_code_in_its_own_environment_if_it_has_one(
-    project, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("PYTHONPATH", "lib")
-    tree = tmp_path / "tree"
-    (tree / "src/shop").mkdir(parents=True)
-    (tree / "pytest.ini").touch()
-    borrowed = for_worktree(".venv/bin/python -m pytest", project, tree)
-    (tree / ".venv/bin").mkdir(parents=True)
-    (tree / ".venv/bin/pytest").touch()
-
-    assert borrowed == f"PYTHONPATH=src:lib {project}/.venv/bin/python -m pytest"
-    assert for_worktree("python3 -m pytest", project, tree) == ".venv/bin/python -m pytest"
-    assert for_worktree("npm test", project, tree) == "npm test"
-
-
-@pytest.mark.parametrize("name", ["__init__.py", "types.py"])
-def test_a_src_that_is_itself_a_package_stays_off_the_path(project, name):
-    (project / "src").mkdir()
-    (project / "src" / name).touch()
-
-    assert for_worktree("pytest", project, project) == "pytest"
 
 
 @pytest.mark.parametrize(

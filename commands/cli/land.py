@@ -1,0 +1,89 @@
+"""`diff`, `land` and `clean`: seeing a workflow's work, bringing it home, and tidying up."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+from classifiers.base.text import printable
+from commands.cli.command import Command, Result
+from commands.cli.display import show
+from commands.cli.selection import add_id, selected
+from commands.insight.periods import parse_since
+from statemachine.errors import ambiguous
+from statemachine.storage.store import Store
+from statemachine.workflow import Workflow
+from statemachine.workspace.cleanup import Cleaned, clean
+from statemachine.workspace.diffs import difference
+
+
+def _diff_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--stat", action="store_true", help="only the files, and how much of each")
+    add_id(parser)
+
+
+def _diff(args: Namespace) -> Result:
+    store = Store.find()
+    record = store.select(args.id, or_latest=True)
+    found = difference(store, record, stat=args.stat)
+    data = {"id": record.id, "files": found.files, "diff": found.text}
+    # Only a terminal can be taken over by a file's bytes, and `git apply` needs them all.
+    text = printable(found.text.replace("\r\n", "\n")) if os.isatty(1) else found.text
+    return Result(data, text.removesuffix("\n"))
+
+
+def _land_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--unverified", action="store_true", help="also if it is not verified")
+    parser.add_argument("--pr", action="store_true", help="push the branch and run pr_command")
+    parser.add_argument(
+        "--id", help="the workflow, or a unique prefix (default: WFSM_ID, else the only one ready)"
+    )
+
+
+def _land(args: Namespace) -> Result:
+    store = Store.find()
+    ready = [] if args.id or os.environ.get("WFSM_ID") else _ready(store)
+    if len(ready) > 1:
+        raise ambiguous("Several workflows are ready to land", ready)
+    workflow = Workflow(store, store.load(ready[0])) if ready else selected(args, or_latest=True)
+    workflow.land(unverified=args.unverified, pr=args.pr)
+    return show(workflow)
+
+
+def _ready(store: Store) -> list[str]:
+    waiting = [record for record in store.records() if record.awaits_landing]
+    continued = {record.continues for record in waiting}
+    return [record.id for record in waiting if record.id not in continued]
+
+
+def _clean_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--older-than", metavar="AGE", help="only those finished 12h, 7d, 2w… ago")
+    parser.add_argument(
+        "--abandoned", action="store_true", help="also abandoned work, which is saved under a ref"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="say what would go; remove nothing")
+
+
+def _clean(args: Namespace) -> Result:
+    age = args.older_than
+    before = None if age is None else parse_since(age, datetime.now(UTC), flag="--older-than")
+    results = clean(Store.find(), before=before, abandoned=args.abandoned, dry_run=args.dry_run)
+    lines = [f"{result.id}: {_outcome(result, args.dry_run)}" for result in results]
+    data = {"workflows": [asdict(result) for result in results], "dry_run": args.dry_run}
+    return Result(data, printable("\n".join(lines)) or "There is nothing to clean.")
+
+
+def _outcome(result: Cleaned, dry_run: bool) -> str:
+    if result.kept:
+        return f"kept, since {result.kept}"
+    saved = f"; its work is saved as {result.saved}" if result.saved else ""
+    return f"{'would remove' if dry_run else 'removed'} {', '.join(result.removed)}{saved}"
+
+
+COMMANDS = {
+    "diff": Command(_diff_arguments, _diff, "wfsm diff", "wfsm diff --stat --id 20261225-token"),
+    "land": Command(_land_arguments, _land, "wfsm land", "wfsm land --pr --id 20261225-token"),
+    "clean": Command(
+        _clean_arguments, _clean, "wfsm clean --dry-run", "wfsm clean --older-than 2w --abandoned"
+    ),
+}

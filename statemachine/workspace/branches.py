@@ -1,0 +1,139 @@
+"""Branches: naming one, finding where it is checked out, and moving it on without harm."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from classifiers.base.errors import WfsmError
+from classifiers.base.files import locked, make_home
+from statemachine.record import Record
+from statemachine.workspace.git import Git, GitError
+from statemachine.workspace.hooks import run_to_the_end
+from statemachine.workspace.names import name_files
+
+
+class InTheWay(WfsmError):
+    """The user's uncommitted work lies where a landing would write. No agent can help."""
+
+    code = "uncommitted"
+
+
+@contextmanager
+def branches_locked(home: Path) -> Iterator[int]:
+    """Keep other processes from choosing the same name, or reading a worktree that is half made."""
+    make_home(home)
+    with locked(home, wait=600) as descriptor:
+        yield descriptor
+
+
+def current_branch(git: Git) -> str | None:
+    return git.text("branch", "--show-current") or None
+
+
+def require_workdir(record: Record) -> None:
+    if not Path(record.workdir).is_dir():
+        kind = "worktree" if record.has_worktree else "checkout"
+        raise WfsmError(
+            f"The workflow's {kind}, {record.workdir}, is not there: it was deleted or moved.",
+            f"Put it back, or give the workflow up with `wfsm abandon --id {record.id}`.",
+            code="no-workdir",
+        )
+
+
+def require_branch(record: Record) -> None:
+    """Refuse to work anywhere but in the workflow's own checkout, on its own branch."""
+    require_workdir(record)
+    if record.branch and (now := current_branch(Git(Path(record.workdir)))) != record.branch:
+        raise WfsmError(
+            f"{record.id} works on {record.branch}, but its checkout is on {now or 'no branch'}.",
+            f"Run `git switch {record.branch}` in {record.workdir}, then go on.",
+            code="wrong-branch",
+        )
+
+
+def tip_of(git: Git, branch: str) -> str | None:
+    return git.resolve(f"refs/heads/{branch}")
+
+
+def unused_name(git: Git, wanted: str) -> str:
+    """Return `wanted`, or a name like it that no branch has, here or on a remote."""
+    refs = git.text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split()
+    taken = {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs}
+    if wanted.partition("/")[0] in taken:  # A branch `fix` rules out every `fix/...`.
+        wanted = wanted.replace("/", "-")
+    taken |= {str(folder) for name in taken for folder in PurePosixPath(name).parents}
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}-{number}"
+    return name
+
+
+def checkouts(git: Git) -> dict[Path, str | None]:
+    """Map each of the repository's checkouts to its branch."""
+    found: dict[Path, str | None] = {}
+    for line in git.text("worktree", "list", "--porcelain").split("\n"):
+        key, _, value = line.partition(" ")
+        if key == "worktree":
+            found[folder := Path(value)] = None
+        elif key == "branch":
+            found[folder] = value.removeprefix("refs/heads/")
+    return found
+
+
+def uncommitted(git: Git, *, with_new: bool = True) -> list[str]:
+    untracked = f"--untracked-files={'all' if with_new else 'no'}"
+    return [row[3:] for row in git.fields("status", "--porcelain", "--no-renames", "-z", untracked)]
+
+
+def require_room(git: Git, home: Path, branch: str, names: Collection[str]) -> None:
+    """Refuse to move `branch` if that would write `names` over someone's uncommitted work."""
+    with branches_locked(home):
+        _checkout_with_room(git, branch, names)
+
+
+def fast_forward(
+    git: Git, home: Path, branch: str, old: str, new: str, *, timeout: float, holding: Sequence[int]
+) -> bool:
+    """Move `branch`, and the files where it is checked out. False if it is no longer at `old`."""
+    names = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+    with branches_locked(home):
+        checkout = _checkout_with_room(git, branch, names)
+        if tip_of(git, branch) != old:
+            return False
+        arguments: tuple[str, ...]
+        if checkout:
+            careful = ("--no-autostash", "--no-overwrite-ignore", "--no-squash")
+            arguments = ("merge", "--quiet", "--ff-only", *careful, new)
+        else:  # Unlike `update-ref`, this refuses a branch that is being rebased or bisected.
+            quiet = ("--quiet", "--no-write-fetch-head", "--no-recurse-submodules", "--no-tags")
+            arguments = ("fetch", *quiet, ".", f"{new}:refs/heads/{branch}")
+        there = Git(checkout or git.folder, config={"maintenance.auto": "false"})
+        try:
+            run_to_the_end(there, *arguments, timeout=timeout, holding=holding)
+        except GitError:
+            # A hook may fail after the branch has moved, and a person may have committed before.
+            if (tip := tip_of(git, branch)) in (old, None):
+                raise
+            return git.is_ancestor(new, str(tip))
+    return True
+
+
+def _checkout_with_room(git: Git, branch: str, names: Collection[str]) -> Path | None:
+    holders = (path for path, name in checkouts(git).items() if name == branch and path.is_dir())
+    if (checkout := next(holders, None)) is None:
+        return None
+    there = Git(checkout)
+    edited, tracked = set(uncommitted(there)), set(there.fields("ls-files", "-z"))
+    # A file that git does not track is in the way even if it is ignored.
+    blocked = [
+        name
+        for name in names
+        if name in edited or (name not in tracked and (checkout / name).is_file())
+    ]
+    if blocked:
+        raise InTheWay(
+            f"Landing would overwrite your uncommitted {name_files(blocked, 5)} in {checkout}.",
+            "Commit, stash or move that, then run `wfsm land` again.",
+        )
+    return checkout

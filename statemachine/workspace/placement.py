@@ -1,0 +1,126 @@
+"""Giving a workflow a branch or a worktree. Nothing here discards, commits or pushes."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from classifiers.base.errors import BadInput, WfsmError, warn
+from classifiers.base.project import git_root
+from classifiers.base.text import one_line
+from classifiers.judgments.branch import classify_branch_type
+from statemachine.record import Record, Worktree
+from statemachine.storage.store import Store
+from statemachine.workspace.branches import (
+    branches_locked,
+    checkouts,
+    current_branch,
+    tip_of,
+    uncommitted,
+    unused_name,
+)
+from statemachine.workspace.changes import written_since
+from statemachine.workspace.git import Git
+from statemachine.workspace.hooks import run_hooked
+from statemachine.workspace.pull_requests import Remote
+from statemachine.workspace.workspace import Workspace
+from statemachine.workspace.worktrees import (
+    add_worktree,
+    furnish,
+    remove_worktree,
+    worktrees_folder,
+)
+
+
+def branch_name(drafted: Record, home: Path | None) -> str:
+    judging = replace(drafted.settings.classifier, home=home)
+    return classify_branch_type(drafted.description, settings=judging).branch
+
+
+def require_repository(root: Path) -> Path:
+    if top := git_root(str(root)):
+        return Path(top)
+    raise BadInput(
+        f"--branch and --worktree need git, and {root} is not in a repository.",
+        "Run `git init` and commit, or leave the flag out.",
+        code="no-repository",
+    )
+
+
+def choose_base(root: Path, named: str | None = None) -> str | None:
+    """Return the branch that a worktree is to start from: `named`, or the current one, if any."""
+    git = Git(require_repository(root))
+    if named is not None and not tip_of(git, named):
+        raise BadInput(
+            f"There is no branch '{one_line(named)}'.", "`git branch` lists them.", code="no-base"
+        )
+    if named is None and not git.resolve("HEAD"):
+        raise BadInput(
+            "--worktree starts from the last commit, and this repository has none.",
+            "Commit first, or leave the flag out.",
+            code="no-repository",
+        )
+    return named or current_branch(git)
+
+
+def on_new_branch(store: Store, drafted: Record) -> Record:
+    """Switch the draft's checkout to a new branch."""
+    git, wanted = Git(require_repository(Path(drafted.workdir))), branch_name(drafted, store.home)
+    with branches_locked(store.home):
+        base, branch = current_branch(git), unused_name(git, wanted)
+        run_hooked(git, "switch", "--create", branch, timeout=drafted.settings.task_timeout)
+    if uncommitted(git, with_new=False):
+        warn(f"Your uncommitted changes have come along to {branch}.")
+    return replace(drafted, branch=branch, base=base)
+
+
+@contextmanager
+def in_new_worktree(store: Store, drafted: Record) -> Iterator[Record]:
+    """Make a worktree from the tip of `drafted.base`, and give the draft as it is there.
+
+    The block saves the record. If it raises instead, the worktree and its branch are removed.
+    Whatever a killed call left of them is removed first.
+    """
+    root, settings = Path(drafted.workdir), drafted.settings
+    top = require_repository(root)
+    base = choose_base(root, drafted.base)
+    tree, start = worktrees_folder(top, settings) / drafted.id, _start(Git(top), base, drafted)
+    wanted = branch_name(drafted, store.home)
+    if tree.exists():
+        remove_worktree(top, store.home, tree, checkouts(Git(top)).get(tree))
+    branch = add_worktree(top, store.home, tree, wanted, start, settings.task_timeout)
+    try:
+        workdir = tree / root.relative_to(top)
+        placed = replace(drafted, workdir=str(workdir))
+        placed.path(placed.folder).parent.mkdir(parents=True, exist_ok=True)
+        if drafted.plan:
+            _bring_plan(drafted.path(drafted.plan), placed.path(drafted.plan))
+        with store.lock(drafted.id):  # This makes the folder for the log.
+            log = store.run_folder(drafted.id) / "setup.log"
+        furnish(root, top, tree, store.home, settings, log)
+        snapshots = Workspace(store, placed).snapshots
+        local = written_since(snapshots, snapshots.of_commit(start))
+        worktree = Worktree(str(tree), str(top), start, local)
+        yield replace(placed, branch=branch, base=base, worktree=worktree)
+    except BaseException:
+        if not (store.has(drafted.id) and store.load(drafted.id).worktree):
+            with suppress(WfsmError):
+                remove_worktree(top, store.home, tree, branch)
+        raise
+
+
+def _start(git: Git, base: str | None, drafted: Record) -> str:
+    start = git.text("rev-parse", f"refs/heads/{base}" if base else "HEAD")
+    if base and drafted.settings.land == "pr":
+        # Pull requests are merged on the remote, which may be ahead.
+        remote = git.resolve(Remote(git, base, drafted.settings.task_timeout).tracking)
+        return remote if remote and git.is_ancestor(start, remote) else start
+    return start
+
+
+def _bring_plan(plan: Path, copy: Path) -> None:
+    """Copy a plan into the worktree, since it may be uncommitted, and is marked as work goes on."""
+    if copy != plan and plan.is_file():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(plan, copy)

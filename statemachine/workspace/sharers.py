@@ -1,0 +1,37 @@
+"""The workflows that share one worktree, as `continue` makes them do."""
+
+from statemachine.record import Record
+from statemachine.storage.store import Store
+from statemachine.workspace.work import Work
+
+
+def sharers_of(work: Work) -> list[Record]:
+    """List the other workflows in the same worktree, the oldest first."""
+    store, record = work.store, work.record
+    # Searching the bytes first keeps a landing quick beside a thousand queued workflows.
+    branch = f'"{record.branch}"'.encode()
+    files = (file for file in store.path(record.id).parent.glob("*.json") if file.stem != record.id)
+    others = (store.load(file.stem) for file in files if branch in file.read_bytes())
+    sharers = (other for other in others if other.workdir == record.workdir)
+    return sorted(sharers, key=lambda other: other.created_at)
+
+
+def follower_of(work: Work) -> Record | None:
+    """Return the latest workflow that has gone on with the work, and has not been abandoned."""
+    live = (each for each in reversed(sharers_of(work)) if each.status != "abandoned")
+    return next((each for each in live if work.record.id in lineage(work.store, each)), None)
+
+
+def unverified_among(work: Work) -> list[Record]:
+    """List the workflows whose work would land with this one's, and is not verified."""
+    together = (work.record, *sharers_of(work))
+    return [each for each in together if not (each.verified or each.landed)]
+
+
+def lineage(store: Store, record: Record) -> dict[str, Record]:
+    """Map the ids of a workflow and of all that it continues to their records."""
+    found = {record.id: record}
+    while record.continues and record.continues not in found and store.has(record.continues):
+        record = store.load(record.continues)
+        found[record.id] = record
+    return found

@@ -1,0 +1,281 @@
+"""`land` puts proved work on its base, or lands nothing and keeps everything."""
+
+import pytest
+
+from classifiers import WfsmError
+from classifiers.base.log import read_log
+from statemachine import sm_init, sm_load
+from tests.support.programs import git
+from tests.support.work import PLAN, drive
+
+
+def refusal(workflow, **options):
+    with pytest.raises(WfsmError) as raised:
+        workflow.land(**options)
+    workflow.refresh()
+    assert workflow.landed is None
+    return raised.value
+
+
+def files_of(commit):
+    return git("show", "--name-only", "--format=", commit).split()
+
+
+def test_one_commit_lands_with_the_code_and_the_proof(finished, repo, wfsm):
+    """The worktree and branch go, the reports stay readable, and a repeat changes nothing."""
+    workflow = finished({"new.py": "x", "app.py": None})
+    worktree = workflow.workdir
+
+    landed = wfsm("land", "--json").json
+    workflow.refresh()
+
+    assert (landed["landed"], landed["base"]) == (git("rev-parse", "main"), "main")
+    assert files_of("main") == ["app.py", "new.py"]
+    assert git("log", "-1", "--format=%B").startswith("Rename the value\n")
+    assert "- tests (passed)" in git("log", "-1", "--format=%B")
+    assert (git("status", "--porcelain"), worktree.exists()) == ("", False)
+    assert git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
+    assert workflow.verified
+    assert workflow.artifacts
+    assert all(path.is_file() for path in workflow.artifacts)
+    assert wfsm("land", "--json").json["landed"] == landed["landed"] == git("rev-parse", "main")
+    assert [line["id"] for line in read_log(repo / ".wfsm") if line["event"] == "landed"] == [
+        workflow.id
+    ]
+
+
+def test_work_lands_on_a_base_that_has_moved_or_been_rewritten(finished, commit, repo):
+    """Nothing of the commit that was dropped comes back."""
+    commit({"dropped.py": "x"})
+    workflow = finished({"app.py": "VALUE = 2\n"})
+    git("reset", "--quiet", "--hard", "HEAD^")
+    commit({"other.py": "x"})
+
+    workflow.land()
+
+    assert git("ls-files").split() == ["app.py", "other.py"]
+    assert (repo / "app.py").read_text() == "VALUE = 2\n"
+
+
+def test_a_base_that_is_not_checked_out_moves_alone(finished, repo):
+    """The user's own branch and files stay as they are."""
+    workflow = finished({"new.py": "x"})
+    git("switch", "--quiet", "--create", "mine")
+
+    workflow.land()
+
+    assert (git("rev-parse", "main"), (repo / "new.py").exists()) == (workflow.landed, False)
+
+
+def test_changes_that_fail_together_do_not_both_land(finished, repo):
+    """The second goes to a debugger on the new base, and lands once it is mended."""
+    first, second = finished({"left.py": "x"}), finished({"right.py": "x"}, "--max-rounds", "1")
+    first.land()
+
+    assert refusal(second).code == "not-landed"
+    assert git("rev-parse", "main") == first.landed
+    second.rewind("debug")
+    (task,) = second.next()
+    assert (task.role, "did not land" in task.prompt) == ("debugger", True)
+    (second.workdir / "right.py").rename(second.workdir / "middle.py")
+    drive(second, edits=False)
+    second.land()
+    assert files_of("main") == ["middle.py"]
+
+
+def test_a_conflict_touches_nothing_until_it_is_handed_over(finished, commit, repo):
+    """Markers that are left in never land."""
+    workflow = finished({"app.py": "VALUE = 'ours'\n"})
+    commit({"app.py": "VALUE = 'theirs'\n"})
+    file = workflow.workdir / "app.py"
+
+    assert "conflicts with main in app.py" in refusal(workflow).message
+    assert file.read_text() == "VALUE = 'ours'\n"
+    workflow.rewind("debug")
+    assert "conflict markers" in workflow.next()[0].prompt
+    file.write_text(file.read_text() + "# Forgotten.\n")
+    drive(workflow, edits=False)
+    assert "markers are left" in refusal(workflow, unverified=True).message
+    file.write_text("VALUE = 'both'\n")
+    workflow.land(unverified=True)
+    assert (repo / "app.py").read_text() == "VALUE = 'both'\n"
+    assert "changed after the review: app.py" in git("log", "-1", "--format=%b")
+
+
+@pytest.mark.parametrize("name", ["app.py", "new.py", "ignored.py"])
+def test_uncommitted_work_is_never_overwritten(finished, repo, wfsm, name):
+    """No debugger is offered for that, and edits elsewhere are no obstacle."""
+    workflow = finished({name: "theirs"})
+    (repo / ".git/info/exclude").write_text("/.wfsm/\n")
+    (repo / ".gitignore").write_text("ignored.py\n")
+    (repo / name).write_text("mine")
+
+    assert refusal(workflow).code == "uncommitted"
+    assert "wfsm land" in wfsm("status").out
+    (repo / name).rename(repo / "aside")
+    git("checkout", "--", "app.py")
+    workflow.land()
+    assert [(repo / each).read_text() for each in (name, "aside")] == ["theirs", "mine"]
+
+
+def test_only_complete_and_verified_work_lands_unasked(start, repo):
+    """`--unverified` is the way past the second."""
+    workflow = start()
+    (workflow.workdir / "new.py").write_text("BROKEN")
+    assert refusal(workflow, unverified=True).code == "not-complete"
+    while drive(workflow, edits=False) or workflow.status == "paused":
+        if workflow.status == "paused":
+            workflow.approve()
+
+    assert refusal(workflow).code == "not-verified"
+    workflow.land(unverified=True)
+    assert "Not verified" in git("log", "-1", "--format=%b")
+
+
+def test_an_edit_after_completion_is_proved(finished):
+    """Being verified once does not carry it in."""
+    workflow = finished({"new.py": "x"})
+    (workflow.workdir / "new.py").write_text("BROKEN")
+
+    assert refusal(workflow).code == "not-landed"
+
+
+@pytest.mark.parametrize(
+    ("script", "lands"),
+    [
+        ("grep -q tidy new.py || { echo tidy >> new.py; exit 1; }", True),
+        ("echo tidy >> new.py; git add new.py", True),
+        ("echo BROKEN >> new.py; git add new.py", False),
+        ("echo BROKEN > sly.py; git add sly.py; rm sly.py", False),
+        ("echo 'line too long'; exit 1", False),
+    ],
+)
+def test_what_a_hook_changes_is_proved_again(finished, hook, repo, script, lands):
+    """A hook that refuses is a debugger's matter."""
+    workflow = finished({"new.py": "x\n"})
+    hook("pre-commit", script)
+
+    if lands:
+        workflow.land()
+        assert (repo / "new.py").read_text() == "x\ntidy\n"
+    else:
+        assert refusal(workflow).code == "not-landed"
+        assert git("log", "--format=%s") == "Start"
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "cause"),
+    [
+        ("commit-msg", "echo no ticket; exit 1", "no ticket"),
+        ("pre-commit", "sleep 60", "did not end within 1 s"),
+    ],
+)
+def test_a_commit_that_no_agent_could_mend_says_why(finished, hook, repo, name, script, cause):
+    """A hook has a time limit."""
+    (repo / "wfsm.toml").write_text("task_timeout = 1")
+    workflow = finished({"new.py": "x"})
+    hook(name, script)
+
+    error = refusal(workflow)
+
+    assert (error.code, cause in error.message) == ("git", True)
+
+
+@pytest.mark.parametrize("land_specs", [False, True])
+def test_only_the_work_is_committed(start, commit, repo, land_specs):
+    """Not what setting up wrote, nor secrets, nor reports unless they are asked for."""
+    commit({"wfsm.toml": f"setup_command = 'date > ready'\nland_specs = {str(land_specs).lower()}"})
+    workflow = start()
+    for name in ("new.py", ".env", ".coverage"):
+        (workflow.workdir / name).write_text("x")
+    git("add", "--all", cwd=workflow.workdir)
+    git("commit", "--quiet", "--message", "The agent's own", cwd=workflow.workdir)
+    drive(workflow, edits=False)
+
+    workflow.land()
+
+    names = {name.partition("/")[0] for name in git("diff", "--name-only", "main^", "main").split()}
+    assert names == ({"new.py", "specs"} if land_specs else {"new.py"})
+    assert "agent's own" not in git("log", "--format=%s")
+    assert (repo / ".wfsm/reports" / workflow.id / ".env").exists()
+
+
+def test_a_plan_stays_out_of_the_commit_and_is_kept_with_its_marks(commit, wfsm, repo, tmp_path):
+    """The project's copy is as it was."""
+    commit({"plan.md": PLAN})
+    flags = ("--scope", "implement-only", "--plan", "plan.md", "--worktree", "--json")
+    workflow = sm_load(wfsm("init", "carry it out", *flags).json["id"])
+    drive(workflow, edits=False)
+    (workflow.workdir / "new.py").write_text("x")
+
+    workflow.land(unverified=True)
+
+    assert ((repo / "plan.md").read_text(), "new.py" in files_of("main")) == (PLAN, True)
+    assert "[COMPLETE]" in workflow.plan.read_text()
+
+
+def test_a_new_dependency_of_the_base_is_installed(finished, commit, tmp_path):
+    """`setup_command` runs again before the tests."""
+    commit(
+        {
+            "wfsm.toml": f"setup_command = 'cat requirements.txt >> {tmp_path}/installed'",
+            "requirements.txt": "a\n",
+        }
+    )
+    workflow = finished({"new.py": "x"})
+    commit({"requirements.txt": "b\n"})
+
+    workflow.land()
+
+    assert (tmp_path / "installed").read_text().split()[-1] == "b"
+
+
+def test_a_pull_request_lands_once_it_is_merged_even_by_a_squash(finished, commit, repo, tmp_path):
+    """Only the work is pushed, and `pr_command` runs once."""
+    said, remote, clone = (tmp_path / name for name in ("said", "remote.git", "clone"))
+    commit({"wfsm.toml": f"pr_command = 'echo \"$WFSM_TITLE|$WFSM_BASE\" >> {said}'"})
+    git("clone", "--quiet", "--bare", str(repo), str(remote))
+    git("remote", "add", "origin", str(remote))
+    commit({"unpushed.py": "x"})
+    workflow = finished({"new.py": "x"}, text="rename $(touch RAN) it")
+
+    workflow.land(pr=True)
+    workflow.land()
+
+    assert (workflow.landed, said.read_text()) == (None, "Rename $(touch RAN) it|main\n")
+    git("clone", "--quiet", str(remote), str(clone))
+    git("merge", "--squash", f"origin/{workflow.branch}", cwd=clone)
+    git("commit", "--quiet", "--message", "Squashed", cwd=clone)
+    (clone / "new.py").write_text("changed since")
+    git("commit", "--quiet", "--all", "--message", "Later", cwd=clone)
+    git("push", "--quiet", cwd=clone)
+    worktree = workflow.workdir
+    workflow.land()
+    assert (workflow.landed, worktree.exists()) == (git("rev-parse", "HEAD^", cwd=clone), False)
+    assert not (clone / "unpushed.py").exists()
+
+
+def test_the_diff_is_the_works_own_at_any_time(start, commit, wfsm):
+    """Neither the base's commits nor landing change it."""
+    workflow = start()
+    (workflow.workdir / "new.py").write_text("x\n")
+    commit({"other.py": "x"})
+    during = wfsm("diff").out
+    drive(workflow, edits=False)
+    workflow.land()
+
+    assert during == wfsm("diff").out == workflow.diff()
+    assert "+++ b/new.py" in during
+    assert "other.py" not in during
+    assert "new.py | 1 +" in wfsm("diff", "--stat").out
+
+
+def test_without_a_worktree_there_is_a_diff_but_no_landing(wfsm, repo):
+    """The work is in the checkout already."""
+    workflow = sm_init("rename it", quick=True)
+    drive(workflow, until="implementer")
+    (repo / "new.py").write_text("x")
+    drive(workflow, edits=False)
+
+    assert wfsm("diff", "--json").json["files"] == ["new.py"]
+    assert wfsm("land", "--json").json["error"]["code"] == "no-worktree"

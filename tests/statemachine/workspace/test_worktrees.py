@@ -1,0 +1,101 @@
+"""A worktree lies outside the checkout, and tests its own code with no setting."""
+
+import shutil
+import subprocess
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.support.programs import git, require
+from tests.support.work import drive
+
+
+def test_the_checkouts_own_tests_do_not_find_a_worktree(start, commit, repo):
+    """Node would follow even a link to it."""
+    commit({"test/a.test.js": "require('node:test')('only', () => {})"})
+    workflow = start()
+
+    output = subprocess.check_output([require("node"), "--test", "--test-reporter=tap"], text=True)
+
+    assert "# tests 1\n" in output
+    assert repo not in workflow.workdir.parents
+
+
+def test_a_broken_workspace_package_fails_in_the_worktree(start, commit, repo):
+    """Its link leads to the worktree's package, not the checkout's."""
+    commit({".gitignore": "node_modules\n", "packages/a/index.js": ""})
+    (repo / "node_modules").mkdir()
+    (repo / "node_modules/a").symlink_to("../packages/a")
+    workflow = start("--test-command", f"{require('node')} -e \"require('a')\"")
+    (workflow.workdir / "packages/a/index.js").write_text("throw 1")
+
+    drive(workflow, until="debugger", edits=False)
+
+    assert "Before the work, the tests passed" in workflow.next()[0].prompt
+
+
+@pytest.mark.parametrize("place", [".venv", "../elsewhere"])
+def test_an_editable_install_and_a_generated_file_work(finished, commit, repo, place):
+    """The new module is imported beside the ignored `_version.py`."""
+    commit({".gitignore": ".venv\n_version.py\n", "src/shop/__init__.py": "from . import _version"})
+    (repo / "src/shop/_version.py").touch()
+    venv.create(repo / place, symlinks=True)
+    (next((repo / place).glob("lib/*/site-packages")) / "shop.pth").write_text(f"{repo}/src")
+    python = Path(place if place == ".venv" else repo / place, "bin/python")
+
+    workflow = finished({"src/shop/new.py": ""}, "--test-command", f"{python} -c 'import shop.new'")
+
+    assert (workflow.status, workflow.tests) == ("complete", "passed")
+
+
+def test_submodules_are_filled_and_removed_again(finished, repo, tmp_path):
+    """An edit inside one cannot land, and is kept."""
+    git("clone", "--quiet", str(repo), str(tmp_path / "library"))
+    git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", "../library", "lib")
+    git("commit", "--quiet", "--message", "Use a library")
+    plain = finished({"new.py": "x"}, "--test-command", "test -f lib/app.py")
+    edited = finished({"lib/app.py": "mine"})
+    worktree = plain.workdir
+
+    plain.land()
+
+    assert (worktree.exists(), (repo / "lib/app.py").exists()) == (False, True)
+    with pytest.raises(Exception, match="a repository of its own"):
+        edited.land()
+
+
+@pytest.mark.parametrize("command", ["exit 3", "kill -INT $PPID; sleep 9"])
+def test_a_setup_that_does_not_end_well_leaves_nothing(wfsm_process, repo, command):
+    """Neither a failure nor Ctrl-C leaves a branch or a worktree without a workflow."""
+    (repo / "wfsm.toml").write_text(f"setup_command = '{command}'\nworktree_dir = '../trees'")
+
+    outcome = wfsm_process("init", "rename it", "--quick", "--worktree")
+
+    assert outcome.code != 0
+    assert "Traceback" not in outcome.err
+    assert git("branch", "--format=%(refname:short)") == "main"
+    assert list((repo.parent / "trees").iterdir()) == []
+
+
+def test_worktrees_inside_the_checkout_are_refused(wfsm, repo):
+    """Its tests would find them."""
+    (repo / "wfsm.toml").write_text("worktree_dir = 'trees'")
+
+    outcome = wfsm("init", "rename it", "--quick", "--worktree")
+
+    assert (outcome.code, "inside the checkout" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "command", [["advance"], ["diff"], ["resume", "--driver", "runner", "--agent", "true"]]
+)
+def test_a_deleted_worktree_is_named_with_the_way_on(start, wfsm, command):
+    """Abandoning it then frees its branch."""
+    workflow = start()
+    shutil.rmtree(workflow.workdir)
+
+    assert "wfsm abandon" in wfsm(*command).err
+    workflow.abandon()
+    wfsm("clean")
+    assert git("branch", "--format=%(refname:short)") == "main"
