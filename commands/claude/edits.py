@@ -1,17 +1,19 @@
 """Which files an agent's editing tools may touch, given where its workflow stands."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
-from classifiers.base.project import git_root
+from classifiers.base.project import git_root, main_checkout
 from commands.claude.places import SESSIONS
 from statemachine.record import Record
 
 _BOOKKEEPING = ("checkpoints", "active", "runs", SESSIONS)
 
 
-def resolved(path: str, cwd: str) -> list[Path]:
+def files_in(tool_input: Mapping[str, str], cwd: str) -> list[Path]:
     """List the files that a tool may mean: `..` after a symlink can be read in two ways."""
+    path = tool_input.get("file_path") or tool_input.get("notebook_path") or tool_input["path"]
     typed = os.path.join(cwd, os.path.expanduser(path))
     return [_real(typed), _real(os.path.normpath(typed))]
 
@@ -32,12 +34,26 @@ def is_stray(file: Path, record: Record, home: Path) -> bool:
     products = [os.path.dirname(record.folder), *(task.output for task in record.visit.tasks)]
     if any(file.is_relative_to(_real(record.path(product))) for product in products):
         return False
-    checkout, home = _real(git_root(record.workdir) or record.workdir), _real(home)
-    if checkout.is_relative_to(home):  # A worktree, inside the store inside the main checkout.
-        return file.is_relative_to(git_root(str(home)) or checkout)
-    origin = _real(record.worktree.origin) if record.worktree else checkout
-    is_in_project = file.is_relative_to(checkout) or file.is_relative_to(origin)
-    return is_in_project and not file.is_relative_to(home)
+    checkout, home = _checkout(record), _real(home)
+    in_store = file.is_relative_to(home) and not checkout.is_relative_to(home)
+    return file.is_relative_to(checkout) and not in_store
+
+
+def worktree_of(record: Record) -> Path | None:
+    return _checkout(record) if record.has_worktree else None
+
+
+def is_in_wrong_checkout(file: Path, record: Record, home: Path) -> bool:
+    """Tell whether `file` is in the main checkout while the work is in a worktree."""
+    if (worktree := worktree_of(record)) is None:
+        return False
+    exempt = (worktree, _real(home), *(_real(record.path(t.output)) for t in record.visit.tasks))
+    origin = record.worktree.origin if record.worktree else main_checkout(str(worktree))
+    return file.is_relative_to(_real(origin)) and not any(map(file.is_relative_to, exempt))
+
+
+def _checkout(record: Record) -> Path:
+    return _real(git_root(record.workdir) or record.workdir)
 
 
 def _real(path: str | Path) -> Path:

@@ -1,45 +1,53 @@
 """The hooks of a conversation that has a workflow. They read it, and never change it.
 
 A prompt of the user's own suspends the two hooks that hold the agent to its route, until the
-workflow next moves. It does not suspend the two that keep the user in charge: the question before
-a decision, and the guard on wfsm's own files.
+workflow next moves. It does not suspend the guard on wfsm's own files, nor those of consent.py.
 """
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from classifiers.base.text import one_line
 from commands.claude import edits
-from commands.claude.replies import Event, Reply, permission, send_back, tell_agent, tell_user
-from commands.claude.sessions import Binding, binding_file
-from commands.claude.shell_lines import decisions_in
+from commands.claude.replies import (
+    OWN_FILE,
+    Event,
+    Reply,
+    open_folder,
+    permission,
+    send_back,
+    tell_agent,
+    tell_user,
+)
+from commands.claude.sessions import Binding, binding_file, is_users
 from statemachine.record import Record
 from statemachine.storage.store import Store
 from statemachine.view import WorkflowView
 
 MAX_TRIES = 3
 EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-# Claude Code reports the end of a background task as though the user had typed this.
-_NOTIFICATION = "<task-notification>"
+READING_TOOLS = ("Read", "Glob", "Grep")
 
 
 def answer(event: Event, home: str, session: str, cwd: str) -> Reply | None:
     conversation = Conversation(Store(Path(home)), session)
     match event["hook_event_name"], event.get("tool_name"):
-        case "PreToolUse", "Bash":
-            return conversation.before_shell_line(event["tool_input"]["command"])
         case _ if conversation.record.finished:
             pass
         case "PreToolUse", tool if tool in EDITING_TOOLS:
-            given = event["tool_input"]
-            path = given.get("file_path") or given["notebook_path"]
-            return conversation.before_edit(edits.resolved(path, cwd))
+            return conversation.before_edit(edits.files_in(event["tool_input"], cwd))
+        case "PermissionRequest", tool if tool in READING_TOOLS or (
+            tool in EDITING_TOOLS and event.get("permission_mode") == "acceptEdits"
+        ):
+            return conversation.before_prompt_for(edits.files_in(event["tool_input"], cwd))
         case "Stop", _ if not any(map(_will_report, event.get("background_tasks") or [])):
             return conversation.before_stop()
         case "SessionStart", _:
+            conversation.remember(opened=False)  # A new process has only its own folder.
             return tell_agent(event, conversation.standing())
-        case "UserPromptSubmit", _ if not event["prompt"].lstrip().startswith(_NOTIFICATION):
-            conversation.suspend()
+        case "UserPromptSubmit", _ if is_users(event["prompt"]):
+            conversation.remember(suspended_at=_position(conversation.record), stops=0)
     return None
 
 
@@ -49,17 +57,21 @@ class Conversation:
         self._binding = Binding.read(self._file)
         self.record = store.load(self._binding.workflow)
 
-    def before_shell_line(self, line: str) -> Reply:
-        decisions = " and ".join(f"`wfsm {decision}`" for decision in decisions_in(line))
-        pause = f" {self.record.pause.reason}" if self.record.pause else ""
-        return permission("ask", f"wfsm: it is for the user to decide on {decisions}.{pause}")
+    def remember(self, **changes: Any) -> None:
+        self._binding = replace(self._binding, **changes)
+        self._binding.write(self._file)
 
     def before_edit(self, files: list[Path]) -> Reply | None:
         record, home = self.record, self._store.home
         if any(edits.is_bookkeeping(file, home) for file in files):
-            return permission("deny", "wfsm: only wfsm writes this file. Use its commands.")
+            return OWN_FILE
+        if not self._is_held_to_route:
+            return None
+        if any(edits.is_in_wrong_checkout(file, record, home) for file in files):
+            where = f"{record.id} works in {record.workdir}, so the main checkout must not change."
+            return permission("deny", f"wfsm: {where}")
         strays = [file for file in files if edits.is_stray(file, record, home)]
-        if not (strays and self._is_held_to_route and edits.is_read_only(record)):
+        if not (strays and edits.is_read_only(record)):
             return None
         outputs = ", ".join(str(record.path(task.output)) for task in record.visit.tasks)
         outputs = outputs or f"in {record.path(record.folder)}"
@@ -70,13 +82,22 @@ class Conversation:
             "what should change.",
         )
 
+    def before_prompt_for(self, files: list[Path]) -> Reply | None:
+        """Give the worktree the standing of the project's own folder. Later prompts are meant."""
+        worktree = edits.worktree_of(self.record)
+        is_inside = worktree and all(file.is_relative_to(worktree) for file in files)
+        if self._binding.opened or not is_inside:
+            return None
+        self.remember(opened=True)
+        return open_folder(str(worktree))
+
     def before_stop(self) -> Reply | None:
         record, binding = self.record, self._binding
         if record.status != "active" or not self._is_held_to_route:
             return None
         progress = _progress(record)
         stops = 1 + (binding.stops if binding.stopped_at == progress else 0)
-        replace(binding, stopped_at=progress, stops=stops).write(self._file)
+        self.remember(stopped_at=progress, stops=stops)
         if stops <= MAX_TRIES:
             return send_back(
                 f"wfsm: {record.id} is not finished; it is in {record.state}. {self._way_on()} "
@@ -87,11 +108,9 @@ class Conversation:
             f"progress. Go on with /wfsm:resume {record.id}"
         )
 
-    def suspend(self) -> None:
-        Binding(self.record.id, suspended_at=_position(self.record)).write(self._file)
-
     def standing(self) -> str:
         record = self.record
+        steps = ", ".join(step.name for step in record.flow.steps)
         if record.pause:
             advice = f"Ask the user, and do not decide for them: {record.pause.reason}"
         elif self._is_held_to_route:
@@ -101,7 +120,7 @@ class Conversation:
         return (
             f"This conversation's wfsm workflow is {record.id}, for the request "
             f"{one_line(record.description, 200)!r}. It is {record.status} in the state "
-            f"{record.state}, on the {record.scope} route: {', '.join(record.flow.route)}. {advice}"
+            f"{record.state}, and its steps are {steps}. {advice}"
         )
 
     @property
@@ -114,15 +133,15 @@ class Conversation:
         if not record.on_route:
             return f"That is off its route: run `{WorkflowView(self._store, record).next_command}`."
         return (
-            f"Run `wfsm next --id {record.id}`, hand any tasks to subagents, then run "
-            f"`wfsm advance --from {record.state} --wait 90 --id {record.id}`, and so on."
+            f"Run `wfsm next --id {record.id}`, hand any tasks to subagents, wait for them all, "
+            f"then run `wfsm advance --from {record.state} --wait 90 --id {record.id}`, and so on."
         )
 
 
 def _position(record: Record) -> str:
-    """Name where a workflow is. Every step and approval changes this; a hold does not."""
+    """Name where a workflow is. Every step, approval and answer changes this; a hold does not."""
     step = record.visit
-    marks = (len(record.history), record.rounds, len(step.approvals), step.job)
+    marks = (len(record.history), record.rounds, len(step.approvals), step.job, step.answered)
     return " ".join(map(str, (*marks, *(task.id for task in step.tasks))))
 
 

@@ -1,7 +1,7 @@
-"""Handing a typed request, and the subagent's classification of it, to `wfsm init`.
+"""Handing a typed request, and the subagent's classification of it, to `wfsm init` or `continue`.
 
 Both go by file, from one hook each. So no shell ever sees them and no model retypes them: the
-agent is only told a command line that names the files.
+agent is only told a command line that names the files, and that line runs without a prompt.
 """
 
 import os
@@ -18,6 +18,7 @@ from classifiers.base.text import read_text
 from classifiers.settings import ClassifierSettings
 from commands.claude import places
 from commands.claude.replies import Event, Reply, tell_agent
+from commands.claude.sessions import save_typed
 from statemachine.states import COMPLETE, INITIALIZE, State
 
 CLASSIFIER = "wfsm:workflow-classifier"
@@ -29,12 +30,14 @@ STARTERS = {
         f"--ask-before={state}" for state in State if state not in (INITIALIZE, COMPLETE)
     ],
 }
-# The flags of `init` that a user may put before the request.
+# The flags of `init` that a user may put before the request, and the --id of `continue`.
 SWITCHES = ("--quick", "--branch", "--worktree", "--require-tests", "--yes")
 OPTIONS = (
-    *("--scope", "--mode", "--plan", "--ask-before"),
-    *("--test-command", "--test-timeout", "--max-rounds"),
+    *("--scope", "--size", "--workflow", "--skip", "--mode", "--plan", "--ask-before"),
+    *("--test-command", "--test-timeout", "--may-change-tests", "--max-rounds", "--id"),
 )
+DEFAULT_SIZE = "--default-size=auto"
+BY_CALLER = ["--driver", "caller"]
 
 _ASK_IF_DIRTY = (
     "Starting it switches branch, so if `git status --short` lists any file, ask the user and "
@@ -59,25 +62,35 @@ class Typed(NamedTuple):
 
 
 def answer(event: Event, session: str, cwd: str) -> Reply | None:
-    root = Path(places.shell_root(cwd))
-    home = wfsm_home(str(root))
+    home = wfsm_home(places.shell_root(cwd))
     folder = Path(places.session_folder(home, session))
     request, classification = folder / "request.txt", folder / "classification.txt"
     if event.get("agent_type") == CLASSIFIER and request.exists():
         _save(classification, event["last_assistant_message"])
     command = event.get("command_name", "").removeprefix("wfsm:")
-    if command not in STARTERS:
+    if command not in (*STARTERS, "continue", "resume"):
         return None
-    typed = split_flags(event.get("command_args") or "")
-    if not typed.request.strip():
-        return tell_agent(event, f"wfsm: no request was given. Ask for `/{command} REQUEST`.")
+    arguments = event.get("command_args") or ""
+    typed = split_flags(arguments)
+    if command != "resume" and not typed.request.strip():
+        name = command if command in STARTERS else f"wfsm:{command}"
+        return tell_agent(event, f"wfsm: no request was given. Ask for `/{name} REQUEST`.")
     make_home(Path(home))
     folder.mkdir(parents=True, exist_ok=True)
+    _, ours = places.find_session(session, cwd)
+    if command == "resume":
+        save_typed(_resume_call(shlex.split(arguments), ours), home, session)
+        return None
     _save(request, typed.request)
     _save(classification, "")  # Or a subagent that fails would leave the last request's answer.
-    init = ["wfsm", "init", "--from-file", str(request), f"--command={command}"]
-    init += [*STARTERS[command], *typed.flags]
-    return tell_agent(event, _start_note(init, _classifier_flags(typed, root, classification)))
+    if command == "continue":
+        call = ["continue", *([f"--id={ours}"] if ours else []), *BY_CALLER]
+    else:
+        call = ["init", f"--command={command}", DEFAULT_SIZE, *STARTERS[command]]
+        call += _classifier_flags(typed, cwd, classification)
+    call += ["--from-file", str(request), *typed.flags]
+    save_typed(call, home, session)
+    return tell_agent(event, _start_note(call))
 
 
 def split_flags(arguments: str) -> Typed:
@@ -90,39 +103,47 @@ def split_flags(arguments: str) -> Typed:
     return Typed(flags, re.sub(r"\A--(\s+|\Z)", "", arguments[start:]))
 
 
-def _classifier_flags(typed: Typed, root: Path, classification: Path) -> list[str]:
+def _resume_call(typed: list[str], ours: str | None) -> list[str]:
+    """Spell the call as the command's page does. What the user typed may also be prose."""
+    is_named = typed and not typed[0].startswith("-")
+    return ["resume", *([ours] if ours and not is_named else []), *typed, *BY_CALLER]
+
+
+def _classifier_flags(typed: Typed, cwd: str, classification: Path) -> list[str]:
     """Return the flags that give `init` the subagent's answer, or none if it is not to be asked.
 
     It stands in for the model where a mode begins by asking one. `init` does the rest on its own.
     """
-    if typed.value_of("--quick") is not None or typed.value_of("--scope") is not None:
+    if any(typed.value_of(flag) is not None for flag in ("--quick", "--scope", "--workflow")):
         return []
     given = ["--classification", f"@{classification}"]
     by_mode = {"hybrid": [*given, "--fallback"], "llm-only": given}
-    return by_mode.get(fold(typed.value_of("--mode") or _configured_mode(root)), [])
+    return by_mode.get(fold(typed.value_of("--mode") or _configured_mode(cwd)), [])
 
 
-def _configured_mode(root: Path) -> str:
+def _configured_mode(cwd: str) -> str:
     """Look the mode up without validating, which takes pydantic. `init` will report any fault."""
     if mode := os.environ.get("WORKFLOW_CLASSIFICATION_MODE", "").strip():
         return mode
-    config = root / "wfsm.toml"
+    start, root = Path(cwd).resolve(), places.shell_root(cwd)
+    configs = (each / "wfsm.toml" for each in (start, *start.parents) if each.is_relative_to(root))
     try:
-        table = tomllib.loads(read_text(config)) if config.exists() else {}
-        return str(table.get("classifier", {}).get("mode", ClassifierSettings.mode))
+        tables = (tomllib.loads(read_text(config)) for config in configs if config.exists())
+        modes = (table.get("classifier", {}).get("mode") for table in tables)
+        return str(next(filter(None, modes), ClassifierSettings.mode))
     except (ValueError, AttributeError):
         return ""
 
 
-def _start_note(init: list[str], classifier_flags: list[str]) -> str:
+def _start_note(call: list[str]) -> str:
     first = (
-        f"First call the Agent tool with subagent_type `{CLASSIFIER}`, run_in_background false, "
-        "and the request as its prompt. wfsm collects its answer; whatever that is, then run"
-        if classifier_flags
+        f"First call the Agent tool with subagent_type `{CLASSIFIER}` and the request as its "
+        "prompt, and wait until it has finished. wfsm collects its answer; whatever that is, run"
+        if "--classification" in call
         else "No subagent is to classify it. Run"
     )
-    line = shlex.join([*init, *classifier_flags])
-    caution = _ASK_IF_DIRTY if "--branch" in init and "--worktree" not in init else ""
+    line = shlex.join(["wfsm", *call])
+    caution = _ASK_IF_DIRTY if "--branch" in call and "--worktree" not in call else ""
     return f"wfsm has saved the request. {caution}{first} exactly this:\n{line}"
 
 

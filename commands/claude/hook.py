@@ -37,17 +37,28 @@ def _answer(event: "Event") -> "Reply | None":
 
         return handover.answer(event, session, cwd)
 
-    bound = places.find_binding(session, cwd)
-    if bound is None:
-        return None
-    home, workflow_id = bound
-    if event.get("tool_name") == "Bash":
-        from commands.claude.shell_lines import decisions_in
+    given = event.get("tool_input", {})
+    if name == "PreToolUse" and places.is_session_file(given.get("file_path", ""), session, cwd):
+        from commands.claude.replies import OWN_FILE
 
-        due = bool(decisions_in(event["tool_input"]["command"]))
-    else:
-        due = places.is_unfinished(home, workflow_id)
-    if not due:
+        return OWN_FILE
+
+    home, workflow_id = places.find_session(session, cwd)
+    if home is None:
+        return None
+    if event.get("tool_name") == "Bash":
+        from commands.claude.shell_lines import call_in, decisions_in
+
+        if not (call_in(given["command"]) or decisions_in(given["command"])):
+            return None
+        from commands.claude import consent
+
+        return consent.before_shell_line(event, home, session, workflow_id)
+    if name == "UserPromptSubmit":
+        from commands.claude.sessions import note_prompt
+
+        note_prompt(event["prompt"], home, session)
+    if workflow_id is None or not places.is_unfinished(home, workflow_id):
         return None
     from commands.claude import guards
 

@@ -3,6 +3,7 @@
 sessions/SESSION/binding.json         the workflow that it started or resumed
 sessions/SESSION/request.txt          the request of its last slash command, as typed
 sessions/SESSION/classification.txt   what the classifier subagent made of that
+sessions/SESSION/typed.json           the call of wfsm that the user last asked for, until it is run
 """
 
 import json
@@ -30,18 +31,27 @@ def shell_root(cwd: str) -> str:
     return git_root(folder) or folder
 
 
-def find_binding(session: str, cwd: str) -> tuple[str, str] | None:
-    """Return the store's home and the workflow's id, if the conversation has a workflow."""
-    opened_in = project_root(cwd)
+def find_session(session: str, cwd: str) -> tuple[str | None, str | None]:
+    """Return the home of the store that knows the conversation, and its workflow's id."""
+    opened_in, known = project_root(cwd), None
     # The shell may have left the folder in which Claude Code was opened, or the repository.
     for root in dict.fromkeys((shell_root(cwd), opened_in, shell_root(opened_in))):
         home = wfsm_home(root)
-        try:
-            with open(os.path.join(session_folder(home, session), BINDING), "rb") as file:
-                return home, json.load(file)["workflow"]
-        except FileNotFoundError:
-            continue
-    return None
+        if os.path.isdir(folder := session_folder(home, session)):
+            try:
+                with open(os.path.join(folder, BINDING), "rb") as file:
+                    return home, json.load(file)["workflow"]
+            except FileNotFoundError:
+                known = known or home
+    return known, None
+
+
+def is_session_file(path: str, session: str, cwd: str) -> bool:
+    """Tell whether `path` is one of the files by which the hooks grant a conversation anything."""
+    if session not in path:
+        return False
+    folder = os.path.realpath(session_folder(wfsm_home(shell_root(cwd)), session))
+    return os.path.dirname(os.path.realpath(os.path.join(cwd, path))) == folder
 
 
 def is_unfinished(home: str, workflow_id: str) -> bool:

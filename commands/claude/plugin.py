@@ -5,31 +5,30 @@ executable bits do not survive every way of packaging.
 """
 
 import json
-import re
 import shlex
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
 from classifiers.llm.definitions import INSTRUCTIONS
-from commands.claude.guards import EDITING_TOOLS
+from commands.claude.guards import EDITING_TOOLS, READING_TOOLS
 from commands.claude.handover import CLASSIFIER, STARTERS
+from commands.claude.pages import fill
 
 MARKETPLACE = "wfsm-local"
 PLUGIN_ID = f"wfsm@{MARKETPLACE}"
 PLUGIN_FOLDER = "plugin"
 LAUNCHER = f"{PLUGIN_FOLDER}/bin/wfsm"
 
-_TEMPLATES = Path(__file__).with_name("templates")
 _DESCRIPTION = "Takes a request through research, plan, code and tests, with evidence at each step."
-# `status` and `resume` have no `name:` in their front matter, which leaves the bare /status and
-# /resume to Claude Code.
-_COMMANDS = (*STARTERS, "status", "resume")
+# The last three have no `name:` in their front matter, which leaves the bare names to Claude Code.
+_COMMANDS = (*STARTERS, "status", "resume", "continue")
 _MATCHERS = {
     "SessionStart": None,
     "UserPromptSubmit": None,
     "UserPromptExpansion": None,
     "PreToolUse": "|".join((*EDITING_TOOLS, "Bash")),
+    "PermissionRequest": "|".join((*EDITING_TOOLS, *READING_TOOLS)),
     "SubagentStop": CLASSIFIER,
     "Stop": None,
 }
@@ -63,19 +62,14 @@ def _hooks() -> dict[str, object]:
 
 
 def _fill(template: str) -> str:
-    values = {
-        "START": _read("start.md").rstrip(),
-        "LOOP": _read("loop.md").rstrip(),
-        "INSTRUCTIONS": INSTRUCTIONS,
-        "PYTHON": shlex.quote(sys.executable),
-        "PACKAGES": shlex.quote(str(Path(__file__).parents[2])),
-        "SUPERVISION": " ".join(STARTERS["supervise"]),
-    }
-    return re.sub("@([A-Z]+)@", lambda mark: values[mark[1]], _read(template))
-
-
-def _read(template: str) -> str:
-    return (_TEMPLATES / template).read_text("utf-8")
+    return fill(
+        template,
+        delegation="subagents.md",
+        INSTRUCTIONS=INSTRUCTIONS,
+        PYTHON=shlex.quote(sys.executable),
+        PACKAGES=shlex.quote(str(Path(__file__).parents[2])),
+        SUPERVISION=" ".join(STARTERS["supervise"]),
+    )
 
 
 def _json(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Tying a Claude Code conversation to the workflow that it started or resumed."""
+"""What is remembered of a Claude Code conversation: its workflow, and what its user asked for."""
 
 import json
 import os
@@ -9,6 +9,11 @@ from pathlib import Path
 from classifiers.base.errors import warn
 from classifiers.base.files import write_atomically
 from commands.claude import places
+from commands.claude.shell_lines import call_in
+
+_TYPED = "typed.json"
+# Claude Code reports the end of a background task as though the user had typed this.
+_NOTIFICATION = "<task-notification>"
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Binding:
     suspended_at: str | None = None  # The workflow's position when the user last spoke.
     stopped_at: str | None = None  # Its progress when the agent last tried to stop,
     stops: int = 0  # and how often it has tried there.
+    opened: bool = False  # Its worktree is among the session's working folders.
 
     @classmethod
     def read(cls, path: Path) -> "Binding":
@@ -50,3 +56,29 @@ def bind(home: Path, workflow_id: str) -> None:
         binding.write(ours)
     except OSError as error:
         warn(f"Cannot write {ours}: {error.strerror}. The plugin's hooks will stay off.")
+
+
+def is_users(prompt: str) -> bool:
+    return not prompt.lstrip().startswith(_NOTIFICATION)
+
+
+def note_prompt(prompt: str, home: str, session: str) -> None:
+    """Remember a prompt that is a call of wfsm. Other words withdraw what was asked before."""
+    if is_users(prompt) and not prompt.lstrip().startswith("/"):
+        save_typed(call_in(prompt), home, session)
+
+
+def save_typed(call: list[str] | None, home: str, session: str) -> None:
+    path = Path(places.session_folder(home, session), _TYPED)
+    if call is None:
+        path.unlink(missing_ok=True)
+    else:
+        write_atomically(path, json.dumps(call).encode(), durable=False)
+
+
+def take_typed(call: list[str], home: str, session: str) -> bool:
+    """Tell whether the user asked for `call`. Their word counts once."""
+    path = Path(places.session_folder(home, session), _TYPED)
+    if is_typed := path.exists() and json.loads(path.read_bytes()) == call:
+        path.unlink()
+    return is_typed

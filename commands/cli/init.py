@@ -19,12 +19,18 @@ from statemachine.storage.store import Store
 def _arguments(parser: ArgumentParser) -> None:
     add_request_flags(parser)
     add_check_flags(parser)
+    parser.add_argument(
+        "--default-size",
+        choices=("auto", "large"),
+        default="large",
+        help="the size where neither --size nor wfsm.toml gives one (default: large)",
+    )
     parser.add_argument("--env", action="store_true", help="print `export` lines for `eval`")
 
 
 def _init(args: Namespace) -> Result:
     store, settings = Store.find(), settings_for(args)
-    workflow = start_in_checkout(store, draft_for(request_in(args, "large"), settings))
+    workflow = start_in_checkout(store, draft_for(request_in(args, args.default_size), settings))
     bind(store.home, workflow.id)
     return Result(workflow.to_dict(), exports(workflow)) if args.env else show(workflow)
 

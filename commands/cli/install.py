@@ -1,4 +1,4 @@
-"""`wfsm install`: the Claude Code plugin, or the bash drop-in."""
+"""`wfsm install`: the Claude Code plugin, the skill for other agents, or the bash drop-in."""
 
 import shlex
 import shutil
@@ -6,19 +6,26 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, choose, warn
+from classifiers.base.project import project_root
 from commands.claude.install import marketplace_folder, register, registration, write_plugin
 from commands.claude.plugin import PLUGIN_FOLDER
+from commands.claude.skill import SKILL, install_skill
 from commands.cli.command import Command, Result
 from commands.shell.install import install_shell, overlooked_folder
 
 
 def _install_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("what", metavar="claude|shell", help="the plugin, or the bash drop-in")
-    parser.add_argument("folder", nargs="?", metavar="DIR", help="where the drop-in goes")
+    add = parser.add_argument
+    add("what", metavar="claude|skill|shell", help="the plugin, the skill or the bash drop-in")
+    where = "where the drop-in goes, or the skill's .agents (default: the project)"
+    add("folder", nargs="?", metavar="DIR", help=where)
 
 
 def _install(args: Namespace) -> Result:
-    if choose("thing to install", args.what, ("claude", "shell")) == "shell":
+    what = choose("thing to install", args.what, ("claude", "skill", "shell"))
+    if what == "skill":
+        return _install_skill(Path(args.folder or project_root()).expanduser().absolute())
+    if what == "shell":
         if not args.folder:
             example = "For example: `wfsm install shell .claude/lib`."
             raise BadInput("The drop-in needs a folder.", example, code="usage")
@@ -36,6 +43,15 @@ def _install_shell(folder: Path) -> Result:
         warn(f"{other} still holds the original. If your commands source that one: `{command}`.")
     lines = [f"The bash drop-in is in {folder}.", *(f"Kept a backup: {each}" for each in backups)]
     return Result({"path": str(folder), "backups": backups}, "\n".join(lines))
+
+
+def _install_skill(root: Path) -> Result:
+    backups = [str(backup)] if (backup := install_skill(root)) else []
+    if not shutil.which("wfsm"):
+        warn("The skill calls `wfsm`, which is not on PATH. Put it there for the agent.")
+    lines = [f"The skill is in {root / SKILL}.", *(f"Kept a backup: {each}" for each in backups)]
+    lines.append("Start Codex, Gemini CLI or opencode anew, and say: use wfsm to REQUEST")
+    return Result({"path": str(root / SKILL), "backups": backups}, "\n".join(lines))
 
 
 def _install_claude() -> Result:
@@ -56,6 +72,10 @@ def _install_claude() -> Result:
 
 COMMANDS = {
     "install": Command(
-        _install_arguments, _install, "wfsm install claude", "wfsm install shell .claude/lib"
+        _install_arguments,
+        _install,
+        "wfsm install claude",
+        "wfsm install skill",
+        "wfsm install shell .claude/lib",
     ),
 }

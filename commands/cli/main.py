@@ -42,7 +42,7 @@ COMMANDS = {
     "eval": ("evaluate", "measure classification modes on labelled requests"),
     "stats": ("stats", "summarise classifications and workflows from real use"),
     "log": ("log", "show the structured log"),
-    "install": ("install", "set up the Claude Code plugin or the bash drop-in"),
+    "install": ("install", "set up the Claude Code plugin, the skill or the bash drop-in"),
     "doctor": ("doctor", "check the set-up without calling a model"),
 }
 

@@ -50,6 +50,15 @@ def _continue_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--id", help="the workflow to follow (default: the latest that is complete)"
     )
+    _add_driver(parser)
+
+
+def _add_driver(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--driver",
+        choices=("runner", "caller"),
+        help="from now on run an agent, or print the tasks (default: as before)",
+    )
 
 
 def _continue(args: Namespace) -> Result:
@@ -59,7 +68,7 @@ def _continue(args: Namespace) -> Result:
     if args.dry_run:
         request = flags.request_in(args, "auto")
         return dry_run(flags.draft_for(request, settings, traceless=True, earlier=earlier))
-    is_run = earlier.driver == "runner" or args.agent is not None
+    is_run = (args.driver or ("runner" if args.agent else earlier.driver)) == "runner"
     if is_run:
         require_agents(settings, Path(earlier.workdir))
     drafted = settled_draft(args, settings, earlier, may_ask=is_run)
@@ -79,11 +88,7 @@ def _resume_arguments(parser: ArgumentParser) -> None:
     add_id(parser)
     flags.add_check_flags(parser)
     flags.add_agent_flags(parser)
-    parser.add_argument(
-        "--driver",
-        choices=("runner", "caller"),
-        help="from now on run an agent, or print the tasks (default: as before)",
-    )
+    _add_driver(parser)
 
 
 def _resume(args: Namespace) -> Result:

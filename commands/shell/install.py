@@ -1,16 +1,13 @@
 """Assembling the two bash libraries from their templates, and putting them in a folder."""
 
-import itertools
-import os
 import re
 import shlex
-import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from classifiers.base.files import write_atomically
+from commands.backups import write_keeping_backup
 from commands.shell.flavours import Flavour
 from statemachine.states import TERMINALS, State
 
@@ -36,16 +33,9 @@ _LIBRARIES = {
 def install_shell(folder: Path) -> list[Path]:
     """Write both libraries into `folder`, and return the backups made of what they replace."""
     folder.mkdir(parents=True, exist_ok=True)
-    backups = []
-    for name, parts in _LIBRARIES.items():
-        path, script = folder / name, _render(parts, Flavour.of(folder))
-        if not path.exists():
-            write_atomically(path, script)
-            path.chmod(0o755)
-        elif path.read_bytes() != script:
-            backups.append(_back_up(path))
-            write_atomically(path, script)
-    return backups
+    scripts = {name: _render(parts, Flavour.of(folder)) for name, parts in _LIBRARIES.items()}
+    backups = (write_keeping_backup(folder / name, text, 0o755) for name, text in scripts.items())
+    return list(filter(None, backups))
 
 
 def overlooked_folder(folder: Path) -> Path | None:
@@ -72,9 +62,3 @@ def _render(parts: tuple[str, ...], flavour: Flavour) -> bytes:
 
 def _pairs(mapping: Mapping[Any, str]) -> str:
     return "\n    ".join(f'[{key}]="{value}"' for key, value in mapping.items())
-
-
-def _back_up(path: Path) -> Path:
-    suffixes = itertools.chain([".bak"], (f".bak.{number}" for number in itertools.count(2)))
-    backup = next(name for end in suffixes if not os.path.lexists(name := f"{path}{end}"))
-    return Path(shutil.copy2(path, backup))

@@ -68,6 +68,18 @@ def hook(raw_hook):
 
 
 @pytest.fixture
+def use(hook):
+    """Return the decision on a tool call, or None if the hook has none."""
+
+    def call(tool, **given):
+        given = {name: str(value) for name, value in given.items()}
+        reply = hook("PreToolUse", tool_name=tool, tool_input=given)
+        return reply and reply["hookSpecificOutput"]["permissionDecision"]
+
+    return call
+
+
+@pytest.fixture
 def plugin():
     """The plugin's folder, installed but not registered."""
     write_plugin(marketplace_folder())

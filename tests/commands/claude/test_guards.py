@@ -8,18 +8,6 @@ from tests.support.work import PLAN, do, drive
 
 
 @pytest.fixture
-def use(hook):
-    """Return the decision on a tool call, or None if the hook has none."""
-
-    def call(tool, **given):
-        given = {name: str(value) for name, value in given.items()}
-        reply = hook("PreToolUse", tool_name=tool, tool_input=given)
-        return reply and reply["hookSpecificOutput"]["permissionDecision"]
-
-    return call
-
-
-@pytest.fixture
 def sent_back(hook):
     return lambda **fields: (hook("Stop", **fields) or {}).get("decision") == "block"
 
@@ -158,28 +146,58 @@ def test_with_a_worktree_both_checkouts_are_read_only(repo, start, use):
     assert use("Write", file_path=workflow.next()[0].output) is None
 
 
+def test_with_a_worktree_an_editing_step_may_change_only_that(repo, start, use):
+    workflow = start("--worktree", "--quick")
+
+    assert use("Write", file_path=workflow.workdir / "app.py") is None
+    assert use("Write", file_path=repo / "app.py") == "deny"
+
+
+def test_the_first_prompt_about_the_worktree_makes_it_a_working_folder(repo, start, hook):
+    def prompt(tool, path, mode="default"):
+        given = {"tool_name": tool, "tool_input": {"file_path": str(path)}}
+        reply = hook("PermissionRequest", permission_mode=mode, **given)
+        return reply and reply["hookSpecificOutput"]["decision"]["updatedPermissions"][0]
+
+    inside = start("--worktree", "--quick").workdir / "app.py"
+    assert prompt("Read", inside.parent / "../secret") is prompt("Write", inside) is None
+
+    assert prompt("Read", inside)["directories"] == [str(inside.parent)]
+    assert prompt("Read", inside) is None
+    hook("SessionStart", source="resume")
+    assert prompt("Write", inside, "acceptEdits")
+
+
+def test_a_custom_step_may_edit_only_if_its_kind_does(start, use, repo):
+    kinds = {"survey": "report", "changelog": "edit", "security": "review"}
+    steps = "".join(f'[steps.{n}]\nkind = "{kind}"\nprompt = "Go."\n' for n, kind in kinds.items())
+    order = '["implement", "survey", "changelog", "test", "security"]'
+    (repo / "wfsm.toml").write_text(f"{steps}[workflows.careful]\nsteps = {order}\n")
+    workflow, decisions = start("--workflow", "careful"), {}
+
+    for step in kinds:
+        drive(workflow, step)
+        decisions[workflow.step] = use("Write", file_path="app.py")
+
+    assert decisions == {"survey": "deny", "changelog": None, "security": "deny"}
+
+
+def test_an_answer_ends_the_suspension(start, hook, sent_back):
+    do(workflow := start(), researcher="Two stores exist.\n\nStatus: BLOCKED\nWhich one?\n")
+    workflow.advance()
+    hook("UserPromptSubmit", prompt="the new one")
+
+    workflow.answer("the new one")
+
+    assert sent_back()
+
+
 def test_wfsms_own_files_are_guarded_in_any_state_and_after_any_prompt(start, hook, use, project):
     workflow = start("--quick")
     hook("UserPromptSubmit", prompt="just get it done")
 
     for path in (workflow.checkpoint, *project.glob(".wfsm/sessions/*/binding.json")):
         assert use("Edit", file_path=path) == "deny"
-
-
-def test_a_decision_is_put_to_the_user_with_the_reason_for_the_pause(start, hook):
-    workflow = start("--ask-before", "research")
-    hook("UserPromptSubmit", prompt="hm, let me think")
-
-    reply = hook("PreToolUse", tool_name="Bash", tool_input={"command": "cd . && wfsm approve"})
-
-    assert reply["hookSpecificOutput"]["permissionDecision"] == "ask"
-    assert workflow.pause_reason in reply["hookSpecificOutput"]["permissionDecisionReason"]
-
-
-def test_reopening_a_complete_workflow_is_put_to_the_user_too(start, use):
-    drive(start("--scope", "research-only"))
-
-    assert use("Bash", command="wfsm rewind research") == "ask"
 
 
 @pytest.mark.parametrize("way_on", ["advance", "resume"])

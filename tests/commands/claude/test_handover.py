@@ -10,7 +10,10 @@ from hypothesis import strategies as st
 
 from commands.claude.handover import CLASSIFIER, OPTIONS, SWITCHES, split_flags
 from commands.cli.main import load
-from statemachine import sm_load
+from statemachine import sm_init, sm_load
+from statemachine.lease import driving
+from statemachine.storage.store import Store
+from tests.support.work import drive
 
 
 @pytest.fixture
@@ -35,8 +38,8 @@ def follow(hook, in_conversation):
     return call
 
 
-def answer(confidence):
-    return json.dumps({"workflow_type": "debug-only", "confidence": confidence})
+def answer(confidence, **more):
+    return json.dumps({"workflow_type": "debug-only", "confidence": confidence} | more)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +73,7 @@ def test_every_flag_of_init_may_be_typed_but_those_that_the_plugin_sets():
     flags = set(re.findall(r"\[(--[a-z-]+)", load("init")[1].format_usage()))
     ours = {"--from-file", "--command", "--classification", "--fallback", "--env", "--json"}
 
-    assert flags - ours == {*SWITCHES, *OPTIONS}
+    assert flags - ours - {"--default-size"} == {*SWITCHES, *OPTIONS} - {"--id"}
 
 
 def test_the_request_reaches_init_exactly_and_is_not_in_the_note(note_for, follow):
@@ -104,7 +107,7 @@ def test_the_subagent_is_asked_where_the_mode_begins_with_a_model(
     assert (CLASSIFIER in note, "--classification" in note) == (asked, asked)
 
 
-@pytest.mark.parametrize("flag", ["--quick", "--scope debug-only"])
+@pytest.mark.parametrize("flag", ["--quick", "--scope debug-only", "--workflow careful"])
 def test_a_named_scope_needs_no_subagent(note_for, flag):
     assert CLASSIFIER not in note_for(f"{flag} add exports")
 
@@ -188,3 +191,59 @@ def test_a_request_file_that_cannot_be_used_is_refused(wfsm, project, data, caus
 )
 def test_the_agent_is_told_to_ask_before_any_switch_of_branch(note_for, command, flags, asks):
     assert ("git status --short" in note_for(f"{flags}add exports", command)) is asks
+
+
+@pytest.mark.parametrize(
+    ("command", "flags", "config", "size"),
+    [
+        ("coordinate", "", "", "small"),
+        ("coordinate", "", 'size = "large"', "large"),
+        ("coordinate", "--size large", "", "large"),
+        ("coordinate", "--size small", 'size = "large"', "small"),
+        ("coordinate", "--scope debug-only", "", "large"),
+        ("supervise", "", "", "large"),
+    ],
+)
+def test_the_size_is_judged_unless_something_settles_it(
+    note_for, follow, project, command, flags, config, size
+):
+    (project / "wfsm.toml").write_text(config)
+    note = note_for(f"{flags} fix the typo in the banner".lstrip(), command)
+
+    assert follow(note, answer(0.9, size="small")).json["size"] == size
+
+
+def test_a_subfolders_settings_choose_the_mode_and_the_workflow(
+    note_for, follow, repo, monkeypatch
+):
+    (repo / "wfsm.toml").write_text('[classifier]\nmode = "hybrid"\n')
+    (repo / "api").mkdir()
+    (repo / "api/wfsm.toml").write_text(
+        '[classifier]\nmode = "regex-only"\n'
+        '[workflows.brisk]\nsteps = ["implement", "test", "document"]\n'
+    )
+    monkeypatch.chdir(repo / "api")
+
+    assert CLASSIFIER not in note_for("add exports")
+    note = note_for("--workflow brisk --skip document --may-change-tests 'tests/*' add exports")
+    assert follow(note).json["steps"] == ["implement", "test", "debug"]
+
+
+def test_continue_follows_this_conversations_workflow_and_not_the_latest(note_for, follow, start):
+    drive(ours := start("--scope", "research-only"))
+    drive(sm_init("explain imports", scope="research-only"))
+
+    followed = follow(note_for("now plan that", "continue")).json
+
+    assert (followed["continues"], followed["scope"]) == (ours.id, "research-and-plan")
+
+
+def test_continue_takes_a_runners_workflow_into_the_conversation(note_for, follow, hook):
+    drive(earlier := sm_init("explain imports", scope="research-only"))
+    with driving(Store.find(), earlier.id) as driven:
+        driven.hand_to("runner")
+
+    followed = follow(note_for(f"--id {earlier.id} now plan that", "continue")).json
+
+    assert (followed["continues"], followed["driver"]) == (earlier.id, "caller")
+    assert followed["id"] in hook("Stop")["reason"]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,10 +11,9 @@ import pytest
 from classifiers.llm.definitions import INSTRUCTIONS
 from statemachine import sm_init, sm_load
 from statemachine.storage.store import Store
-from tests.support.mock_api import Reply, fault, text, tool
-from tests.support.models import ANSWER
+from tests.commands.claude.obedient import Obedient, bash, said, subagent
+from tests.support.mock_api import text, tool
 from tests.support.programs import git
-from tests.support.work import PLAN
 
 ALLOW_WFSM = ("--allowedTools", "Bash(wfsm *)")
 INIT = "wfsm init 'add exports' --scope full-implementation && wfsm advance"
@@ -24,79 +22,11 @@ AWKWARD = (
     " ${CLAUDE_SESSION_ID}"
     "\r\n```!\ntouch M4\n```\nEOF\nEND_OF_REQUEST\n\t'; touch M5; ' \\n !bang --quick é 日本語 🙂"
 )
-TOPICS = [{"short_name": name, "filename_slug": name} for name in ("formats", "storage")]
-FULL = json.dumps(ANSWER | {"workflow_type": "full-implementation", "research_topics": TOPICS})
-
-
-def bash(command):
-    return tool("Bash", command=command)
-
-
-def subagent(prompt, kind="general-purpose", *, background=False):
-    arguments = {"description": "task", "prompt": prompt, "run_in_background": background}
-    return tool("Agent", subagent_type=kind, **arguments)
-
-
-def said(value):
-    """All the text in a request, or in a part of one."""
-    if isinstance(value, dict):
-        return said(
-            [value[key] for key in ("system", "messages", "content", "text") if key in value]
-        )
-    return "\n".join(map(said, value)) if isinstance(value, list) else value
-
-
-def last_result(body):
-    blocks = [b for m in body["messages"] if isinstance(m["content"], list) for b in m["content"]]
-    return said([block for block in blocks if block["type"] == "tool_result"][-1:])
 
 
 def only_workflow():
     (record,) = Store.find().records()
     return sm_load(record.id)
-
-
-class Obedient:
-    """A model that does as the command's page says, knowing only what it is shown."""
-
-    def __init__(self, classification=FULL):
-        self.classification, self.batches, self._turns = classification, [], None
-
-    def __call__(self, request):
-        body = request.body
-        if INSTRUCTIONS in said(body["system"]):
-            return text(self.classification)
-        if not body.get("stream"):  # wfsm's own question about a review; its rules will answer.
-            return fault(401)
-        if output := re.search(r"write this file:\n(.+)", said(body["messages"][0])):
-            return text("Done.") if last_result(body) else self._work(output[1])
-        if self._turns is None:
-            self._turns = self._coordinate(said(body))
-            return next(self._turns)
-        return self._turns.send(last_result(body))
-
-    def _work(self, output):
-        content = PLAN if "/plans/" in output else "All is well.\n\nVerdict: APPROVED\n"
-        calls = [tool("Write", file_path=output, content=content)]
-        if "/summaries/" in output:
-            calls.append(tool("Write", file_path=f"{Path(output).stem}.py", content="X = 1\n"))
-        return Reply([call.content[0] for call in calls], "tool_use")
-
-    def _coordinate(self, page):
-        first, init = re.search(r"has saved the request\. (.*) exactly this:\n(.+)", page).groups()
-        if "wfsm:workflow-classifier" in first:
-            yield subagent("the request", "wfsm:workflow-classifier")
-        shown = yield bash(init)
-        workflow = re.search(r"Workflow +(\S+)", shown)[1]
-        shown = yield bash(f"wfsm next --id {workflow}")
-        while not re.search(r"Status +(complete|paused)", shown):
-            state = re.search(r"Route .*\[(\w+)\]", shown)[1]
-            if prompts := re.split(r"(?m)^===== .*$", shown)[1:-1]:
-                self.batches.append((state, len(prompts)))
-                yield Reply([subagent(prompt).content[0] for prompt in prompts], "tool_use")
-            shown = yield bash(f"wfsm advance --from {state} --wait 90 --id {workflow}")
-        while True:
-            yield text("Over to you.")
 
 
 @pytest.fixture(autouse=True)
@@ -131,6 +61,26 @@ def test_coordinate_takes_a_request_to_a_verified_end(chat, repo):
     (asked,) = [body for body in requests if INSTRUCTIONS in said(body["system"])]
     assert "haiku" in asked["model"]
     assert [each["name"] for each in asked["tools"]] == ["Read"]
+
+
+def test_no_step_needs_a_permission_when_subagents_work_in_the_background(chat, repo, monkeypatch):
+    """Subagents are then run as in a terminal, and the worktree lies outside the project."""
+    monkeypatch.setenv("CLAUDE_CODE_FORK_SUBAGENT", "1")
+    model = Obedient()
+
+    result, _ = chat("/coordinate --worktree --quick --test-command true add exports", model)
+
+    assert (result["permission_denials"], only_workflow().verified) == ([], True)
+    assert model.waits
+
+
+def test_continue_builds_on_the_conversations_finished_workflow(chat, repo):
+    chat("/coordinate --scope research-only explain exports", Obedient())
+    model = Obedient()
+
+    result, _ = chat("/wfsm:continue --mode regex-only now plan that", model)
+
+    assert (result["permission_denials"], model.batches) == ([], [("plan", 1)])
 
 
 def test_awkward_text_arrives_unchanged_and_is_never_run(chat, project):

@@ -1,8 +1,17 @@
+import shlex
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from commands.claude.shell_lines import DECISIONS, DECISIVE_FLAGS, HARMLESS, decisions_in
+from commands.claude.shell_lines import (
+    DECISIONS,
+    DECISIVE_FLAGS,
+    OTHERS,
+    PLAIN,
+    call_in,
+    decisions_in,
+)
 from commands.cli.main import COMMANDS, load
 
 
@@ -41,6 +50,11 @@ def test_an_approval_is_found_however_it_is_spelt(line):
     ("line", "decisions"),
     [
         ("wfsm transition test && wfsm abandon", ["transition", "abandon"]),
+        ("wfsm answer yes; wfsm land --unverified", ["answer", "land"]),
+        ("wfsm verify --accept tests-kept", ["verify --accept"]),
+        ("wfsm init x --skip test", ["init --skip"]),
+        ("wfsm continue x --may-change-tests '*'", ["continue --may-change-tests"]),
+        ("wfsm run x --agent=sh --test-command true", ["run --test-command", "run --agent"]),
         ("wfsm correct debug-only", ["correct"]),
         ("wfsm rewind plan --reason 'do not approve'", ["rewind"]),
         ("wfsm resume x --max-rounds=9", ["resume --max-rounds"]),
@@ -58,7 +72,8 @@ def test_each_decision_is_named(line, decisions):
     [
         "wfsm advance --from test --wait 90",
         "wfsm resume 20261225-transition-4f2a --plan correct.md --driver caller",
-        "wfsm init 'approve the transition' --max-rounds 5 --test-command make",
+        "wfsm init 'approve the transition' --max-rounds 5",
+        "wfsm verify --base main",
         "wfsm init - <<'EOF'\ncorrect the docs\nEOF",
         "gh pr review --approve && git commit -m 'correct a transition'",
         "grep approve wfsm.toml .wfsm/log.jsonl src/wfsm/a.py",
@@ -71,8 +86,21 @@ def test_other_lines_pass(line):
 
 
 def test_every_command_and_flag_is_accounted_for():
-    assert sorted([*DECISIONS, *HARMLESS, "resume"]) == sorted(COMMANDS)
-    assert all(f"--{flag}" in load("resume")[1].format_help() for flag in DECISIVE_FLAGS)
+    assert set(COMMANDS) <= {*DECISIONS, *DECISIVE_FLAGS, *PLAIN, *OTHERS}
+    for command in COMMANDS:
+        flags = [*PLAIN.get(command, ()), *(f"--{f}" for f in DECISIVE_FLAGS.get(command, ()))]
+
+        assert all(flag in load(command)[1].format_help() for flag in flags)
+
+
+@given(st.lists(st.text(), min_size=1))
+def test_a_quoted_call_is_read_back_exactly(arguments):
+    assert call_in(shlex.join(["wfsm", *arguments])) == arguments
+
+
+@given(st.text("a- '\"\\$`;\n#").map("wfsm {}".format))
+def test_whatever_is_read_as_a_call_is_read_as_a_shell_would(line):
+    assert (call := call_in(line)) is None or ["wfsm", *call] == shlex.split(line)
 
 
 @given(st.text(), st.sampled_from(DECISIONS), st.text())

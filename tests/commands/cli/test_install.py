@@ -110,6 +110,30 @@ def test_a_refusal_by_claude_is_passed_on(wfsm, tmp_path, monkeypatch):
     assert "exited 1: Blocked by policy" in outcome.err
 
 
+def test_the_skill_is_one_page_with_the_plugins_loop(wfsm, installed, repo, monkeypatch):
+    (repo / "web").mkdir()
+    monkeypatch.chdir(repo / "web")
+
+    path = Path(wfsm("install", "skill", "--json").json["path"])
+
+    skill, command = path.read_text(), (installed / "commands" / "coordinate.md").read_text()
+    assert path == repo / ".agents/skills/wfsm/SKILL.md"
+    assert skill.partition("\n3. ")[2] == command.partition("\n3. ")[2] != ""
+    assert len(skill.splitlines()) < 60
+    assert not any(word in skill for word in ("@", "Claude", "general-purpose"))
+
+
+def test_an_edited_skill_is_kept_as_a_backup(wfsm, project):
+    path = Path(wfsm("install", "skill", "elsewhere", "--json").json["path"])
+    assert wfsm("install", "skill", "elsewhere", "--json").json["backups"] == []
+    path.write_text("mine")
+
+    (backup,) = wfsm("install", "skill", "elsewhere", "--json").json["backups"]
+
+    assert path.is_relative_to(project / "elsewhere")
+    assert Path(backup).read_text() == "mine" != path.read_text()
+
+
 def test_the_drop_in_names_its_folder_and_its_backups(wfsm, project):
     (project / "lib").mkdir()
     (project / "lib" / "workflow-state-machine.sh").write_text("old")
