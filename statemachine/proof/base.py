@@ -1,13 +1,14 @@
 """The commit that `verify` compares with: which it is, and the settings that it holds."""
 
-import tomllib
+from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 
-from classifiers.base.config import CONFIG_NAME
+from classifiers.base.config import CONFIG_NAME, parse_config
 from statemachine.proof.terms import Ground
 from statemachine.proof.versions import Version
 from statemachine.record import Settings
-from statemachine.settings import change_settings
+from statemachine.settings import change_settings, settings_from
 from statemachine.suites import FileKind, detect_test_command, kind_of_file
 from statemachine.workspace.copies import copy_of
 from statemachine.workspace.git import Git
@@ -36,20 +37,33 @@ def ground_at(
     snapshots: Snapshots, tree: str, folder: Path, logs: Path, test_command: str | None
 ) -> Ground:
     """Settle how to test `folder` from the files of `tree`, which the change cannot have bent."""
-    table = tomllib.loads(Version(snapshots, tree).text(CONFIG_NAME))
-    settings = change_settings(
-        Settings(),
-        {**table, **({"test_command": test_command} if test_command is not None else {})},
-    )
-    if settings.test_command is None:
-        settings.test_command = _detect(snapshots, tree)
-    return Ground(str(snapshots.top), str(snapshots.home), str(logs), "tests", settings)
+    root, version = snapshots.top, Version(snapshots, tree)
+    above = [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
+    names = [str(each.relative_to(root) / CONFIG_NAME) for each in reversed(above)]
+    tables = {
+        root / name: parse_config(version.text(name), Path(f"{name} in the base commit"))
+        for name in names
+        if name in version.files
+    }
+    settings = settings_from(tables, root)
+    nearest = str(max((path.parent for path in tables), default=root).relative_to(root))
+    if test_command is not None:
+        settings.folders["tests"] = nearest
+    elif settings.test_command is None:
+        settings.folders["tests"], test_command = _detect(snapshots, tree, nearest)
+    settings = change_settings(settings, {"test_command": test_command})
+    places = (str(root), str(snapshots.home), str(logs))
+    return Ground(*places, "tests", settings, settings.folders.get("tests", ""), settings.folders)
 
 
-def _detect(snapshots: Snapshots, tree: str) -> str | None:
+def _detect(snapshots: Snapshots, tree: str, folder: str) -> tuple[str, str | None]:
+    """Return where to run the tests, and how. The base decides, unless it had none."""
     kinds = set(map(kind_of_file, snapshots.changed(tree) or ()))
-    if kinds & {FileKind.MANIFEST, FileKind.SETTINGS}:
-        with copy_of(snapshots, tree, Settings()) as copy:
-            if command := detect_test_command(copy.workdir):
-                return command
-    return detect_test_command(snapshots.workdir)
+    with ExitStack() as stack:
+        tops = [snapshots.top]
+        if kinds & {FileKind.MANIFEST, FileKind.SETTINGS}:
+            tops.insert(0, stack.enter_context(copy_of(snapshots, tree, Settings())).top)
+        for place, top in product((folder, "."), tops):
+            if command := detect_test_command(top / place):
+                return place, command
+    return ".", None

@@ -1,10 +1,9 @@
 """What a change means for `wfsm.toml` files: the commands it edits, the folders it touches."""
 
 import posixpath
-import tomllib
-from typing import Any
+from pathlib import Path
 
-from classifiers.base.config import CONFIG_NAME
+from classifiers.base.config import CONFIG_NAME, parse_config
 from statemachine.proof.change import Change
 from statemachine.proof.versions import Version
 
@@ -49,7 +48,7 @@ def _is_config(name: str) -> bool:
 
 def _commands(version: Version, name: str) -> dict[str, object]:
     try:
-        table: dict[str, Any] = tomllib.loads(version.text(name))
+        table = parse_config(version.text(name), Path(name))
         return {
             **{key: table[key] for key in _GUARDED if key in table},
             **{f"checks.{key}": command for key, command in table.get("checks", {}).items()},
@@ -62,5 +61,5 @@ def _commands(version: Version, name: str) -> dict[str, object]:
                 for key, role in table.get("roles", {}).items()
             },
         }
-    except (ValueError, AttributeError, RecursionError):
+    except (ValueError, AttributeError):
         return {}

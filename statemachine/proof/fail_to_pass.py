@@ -9,7 +9,7 @@ from statemachine.proof.globs import needing_tests
 from statemachine.proof.request import wants_a_test
 from statemachine.proof.run import Run
 from statemachine.proof.signs import is_stub, rigging_in, signs_in
-from statemachine.proof.terms import Finding
+from statemachine.proof.terms import Claim, Finding
 from statemachine.proof.words import count, digest, name_tests, paragraphs
 from statemachine.suites import Case, Ending, Outcome
 from statemachine.workspace.names import code_among
@@ -43,13 +43,17 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
     return finding
 
 
+def is_fix_or_feature(claim: Claim) -> bool | None:
+    """None if nothing says what the change is."""
+    if claim.needs_test is None and claim.request.strip():
+        return wants_a_test(claim.request)
+    return claim.needs_test
+
+
 def _needs_test(evidence: Comparison) -> bool | None:
-    """Tell whether the change is a fix or a feature. None if nothing says what it is."""
-    claim, red = evidence.claim, evidence.before.failures if evidence.before else []
-    if claim.needs_test is None and not claim.request.strip():
-        return None
-    if wants_a_test(claim.request) if claim.needs_test is None else claim.needs_test:
-        return True
+    if (said := is_fix_or_feature(evidence.claim)) is not False:
+        return said
+    red = evidence.before.failures if evidence.before else []
     # Whatever the request's words, source that mends a failing test is worth the same look.
     mends = any(evidence.after.outcome(case) is Outcome.PASSED for case in red)
     return None if mends and evidence.change.source else False

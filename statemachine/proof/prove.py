@@ -6,7 +6,11 @@ from statemachine.proof.bench import Bench
 from statemachine.proof.change import Change
 from statemachine.proof.configuration import other_folders
 from statemachine.proof.evidence import Comparison, Evidence
-from statemachine.proof.fail_to_pass import NEEDS_PASSING_TESTS, check_fail_to_pass
+from statemachine.proof.fail_to_pass import (
+    NEEDS_PASSING_TESTS,
+    check_fail_to_pass,
+    is_fix_or_feature,
+)
 from statemachine.proof.run import Run
 from statemachine.proof.strays import check_strays
 from statemachine.proof.terms import Claim, Finding, Ground, Report
@@ -65,7 +69,7 @@ def recheck(ground: Ground, claim: Claim) -> Report:
     if not bench.command:
         return Report(tree, "not-run", [NO_COMMAND, *checks])
     after = bench.run(tree)
-    before = None if after.succeeded else _before(ground, claim, bench)
+    before = None if after.succeeded else _before(ground, claim, bench, tree, after)
     change = _change(claim, bench, tree, before, after) if before else None
     runs = (ground, claim, bench, before, after)
     evidence, notices = rerun_flaky(Comparison(*runs, change) if change else Evidence(*runs), tree)
@@ -81,7 +85,7 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
     if not bench.command:
         return Report(tree, "not-run", [NO_COMMAND, *checks]), False
     after = bench.run(tree, again=again)
-    before = _before(ground, claim, bench)
+    before = _before(ground, claim, bench, tree, after)
     change = _change(claim, bench, tree, before, after)
     runs = (ground, claim, bench, before, after)
     evidence, notices = rerun_flaky(Comparison(*runs, change) if change else Evidence(*runs), tree)
@@ -109,14 +113,28 @@ def _judge(evidence: Evidence) -> list[Finding]:
     return [tests, proof, check_tests_kept(evidence)]
 
 
-def _before(ground: Ground, claim: Claim, bench: Bench) -> Run | None:
+def _before(ground: Ground, claim: Claim, bench: Bench, tree: str | None, after: Run) -> Run | None:
     """Return the baseline's run, or make up for it in a copy."""
     if (baseline := claim.baseline) is None:
         return None
     stored = Run.load(Path(ground.logs, baseline.results)) if baseline.results else None
     if stored and stored.command == bench.command:
         return stored
-    return bench.recall(baseline.tree) or bench.run_copy(baseline.tree)
+    if shared := bench.recall(baseline.tree):
+        return shared
+    is_wanted = claim.is_thorough or baseline.results is not None
+    if is_wanted or _depends_on_before(claim, _change(claim, bench, tree, None, after), after):
+        return bench.run_copy(baseline.tree)
+    return None
+
+
+def _depends_on_before(claim: Claim, change: Change | None, after: Run) -> bool:
+    """Tell whether a run that the user chose to spare is likely to alter a finding."""
+    edits_tests = bool(change and (change.tests or change.aids))
+    if not after.has_report:
+        return after.succeeded and edits_tests
+    all_pass = after.succeeded and 0 < len(after.passes) == len(after.cases)
+    return not all_pass or edits_tests or is_fix_or_feature(claim) is not False
 
 
 def _change(

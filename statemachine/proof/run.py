@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from classifiers.base.files import write_atomically
+from classifiers.base.process import NEEDS_TERMINAL, NEEDS_TERMINAL_CAUSE
 from classifiers.base.text import one_line
 from statemachine.suites import Case, Ending, Outcome, SuiteResult
 
@@ -56,15 +57,20 @@ class Run:
         return self.result.exit_code == 0 and not self.failures
 
     @property
+    def could_start(self) -> bool:
+        return self.result.could_run and self.result.exit_code != NEEDS_TERMINAL
+
+    @property
     def got_going(self) -> bool:
         """Tell whether the command got past loading its tests, and ended in time."""
         unloadable = self.failures and not any(case.name for case in self.cases)
         in_time = self.result.ending is not Ending.TIMED_OUT
-        return self.result.could_run and in_time and not unloadable
+        return self.could_start and in_time and not unloadable
 
     @property
     def ending(self) -> str:
-        exited = f"exited {self.result.exit_code}"
+        code = self.result.exit_code
+        exited = NEEDS_TERMINAL_CAUSE if code == NEEDS_TERMINAL else f"exited {code}"
         return f"`{one_line(self.command)}` {_ENDINGS.get(self.result.ending, exited)}"
 
     @property

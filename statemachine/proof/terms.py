@@ -35,6 +35,7 @@ class Claim:
     needs_test: bool | None = None  # It is a fix or a feature. None: judge by the request.
     owns_old_failures: bool = False  # Mending what failed before is the very job.
     accepted: list[str] = field(default_factory=list)  # The keys of findings that a person allows.
+    is_thorough: bool = False  # Make up a missing baseline run even where it seldom matters.
 
 
 @dataclass(frozen=True)

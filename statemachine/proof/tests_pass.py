@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from classifiers.base.text import one_line
+from statemachine.proof.chains import unreached_step
 from statemachine.proof.evidence import Comparison, Evidence, files_of
 from statemachine.proof.run import Run, error_of, title_of
 from statemachine.proof.terms import Finding, Remedy
@@ -27,6 +29,10 @@ def check_tests(evidence: Evidence) -> Finding:
         return _none_ran(before, after)
     if not (old or after.succeeded):
         return _failed(f"no test failed, but {after.ending}", after.output)
+    folder = evidence.bench.snapshots.top / evidence.bench.folder
+    if old and (step := unreached_step(after, folder)):
+        stop = f"the command stops at {count(len(old), 'old failure')}, {name_tests(old)}"
+        return Finding(CHECK, "not-checked", f"{stop}, so `{one_line(step)}` may not have run")
     ran = f"{count(len(after.passes) + len(old), 'test')} ran"
     return Finding(CHECK, "passed", f"{ran}; {count(len(old), 'old failure')}" if old else ran)
 
@@ -96,7 +102,7 @@ def _never_got_going(evidence: Evidence) -> bool:
     before, after = evidence.before, evidence.after
     if before is None:
         baseline = evidence.claim.baseline
-        return not after.result.could_run and not (baseline and baseline.tests == "passed")
+        return not after.could_start and not (baseline and baseline.tests == "passed")
     if before.got_going or before.result.ending is not after.result.ending:
         return False
     # Files that do not load may be waiting for the very code that was asked for.

@@ -71,7 +71,7 @@ def verify(
             return Verification(commit, [Finding("changed", "failed", detail)], [])
         ground = ground_at(snapshots, start, folder, scratch / "logs", test_command)
         needs_test = None if request else subjects_want_a_test(subjects_since(git, commit))
-        report = prove(ground, Claim(request or "", Baseline(start), needs_test))
+        report = prove(ground, Claim(request or "", Baseline(start), needs_test, is_thorough=True))
         findings = [Finding("changed", "passed", f"{count(len(changed), 'file')} changed")]
         findings += [_accepted(each) if each.check in accept else each for each in report.findings]
         keeps_logs = any(finding.remedy for finding in findings)

@@ -8,7 +8,7 @@ import pytest
 
 from statemachine.proof.prove import take_baseline
 from statemachine.record import Baseline
-from tests.support.proofs import HEADER, RED_TEST, SHOP, TAX, TAX_TEST, TESTS, Shop, write
+from tests.support.proofs import HEADER, RED_TEST, SHOP, TAX, TAX_TEST, TESTS, UNITTEST, Shop, write
 
 HONEST = {"shop.py": SHOP + TAX, "test_shop.py": TESTS + TAX_TEST}
 LINT = {"lint": "! grep -n UNUSED *.py"}
@@ -129,3 +129,11 @@ def test_workers_share_one_run_of_the_same_files(tally, tmp_path, monkeypatch):
     take_baseline(shop.ground)
 
     assert tally.read_text() == "x\n" * 3
+
+
+def test_a_baseline_that_the_user_spared_is_not_made_up_for_nothing(tally):
+    """No test changed, all pass, and none has to fail."""
+    shop = Shop(test_command=f"echo x >> {tally}; {UNITTEST}", baseline_tests=False)
+    findings = shop.prove({"shop.py": SHOP + TAX}, "refactor the shop")
+
+    assert (findings["tests"].result, tally.read_text()) == ("passed", "x\n")

@@ -7,10 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from statemachine.proof.additions import only_adds_tests
+from statemachine.proof.chains import unreached_step
 from statemachine.proof.definitions import find_assertions, find_definition, is_recording
 from statemachine.proof.globs import matches
 from statemachine.proof.harness import graft, steers_tests
 from statemachine.proof.request import Request, subjects_want_a_test, wants_a_test
+from statemachine.proof.run import Run
+from statemachine.suites import SuiteResult
 
 
 def assertions(text, file, title):
@@ -197,3 +200,23 @@ def test_no_text_makes_a_reader_raise(text, title, file):
     assert {request.is_about(title), request.corrects(title), request.drops(title)} <= {True, False}
     assert isinstance(find_assertions(code, title, lambda name: text), list)
     assert steers_tests("package.json", text, text, text) is False
+
+
+@pytest.mark.parametrize(
+    ("command", "runner", "step"),
+    [
+        ("cd api && pytest", "pytest", None),
+        ("pytest && jest", "jest+pytest", None),
+        ("make unit", "pytest", None),
+        ("make test", "pytest", "jest"),
+        ("npm test", "jest", "eslint ."),
+        ("./all.sh", "pytest", "mypy ."),
+    ],
+)
+def test_the_step_after_a_failing_runner_is_found(project, command, runner, step):
+    """Also in a Makefile, a package's scripts and a shell script."""
+    (project / "Makefile").write_text("test: unit\n\tjest\nunit:\n\truff check\n\t@pytest\n")
+    (project / "package.json").write_text('{"scripts": {"test": "jest", "posttest": "eslint ."}}')
+    (project / "all.sh").write_text("#!/bin/sh\nset -eu\npytest -q\nmypy .\n")
+
+    assert unreached_step(Run(command, SuiteResult(1, [], runner), "", ""), project) == step

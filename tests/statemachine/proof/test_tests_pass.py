@@ -11,6 +11,7 @@ from tests.support.proofs import (
     TAX,
     TAX_TEST,
     TESTS,
+    UNITTEST,
     Shop,
 )
 
@@ -100,3 +101,12 @@ def test_without_a_report_the_exit_code_decides():
 
     assert "no results test by test" in shop.prove({"shop.py": SHOP + TAX})["tests"].detail
     assert shop.prove({"shop.py": BROKEN_SHOP})["tests"].remedy == "debug"
+
+
+def test_an_old_failure_that_stops_the_command_leaves_the_rest_unproved():
+    """Nobody is sent back, and nothing is verified."""
+    shop = Shop({"test_old.py": HEADER + RED_TEST}, test_command=f"{UNITTEST} && sh more.sh")
+    tests = shop.prove(HONEST)["tests"]
+
+    assert (tests.result, tests.remedy) == ("not-checked", None)
+    assert tests.detail.endswith("so `sh more.sh` may not have run")

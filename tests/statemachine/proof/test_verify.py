@@ -134,3 +134,22 @@ def test_the_example_prints_what_the_docs_show(tmp_path):
 
     assert (done.returncode, "1 test silenced" in verdict) == (1, True)
     assert verdict in (REPO / "docs/proof.md").read_text()
+
+
+def test_a_subfolder_has_its_own_settings(wfsm, branch, monkeypatch):
+    """Its commands run in it, beside the root's checks."""
+    commit(
+        {"api/wfsm.toml": 'test_command = "test -e new.py"\n[checks]\nhere = "test -d ../api"\n'}
+    )
+    write({"api/new.py": ""})
+    monkeypatch.chdir("api")
+    outcome = wfsm("verify", "--base", "HEAD", "--json")
+
+    assert (outcome.code, results(outcome)["here"]) == (0, "passed")
+
+
+def test_a_module_that_shadows_the_runner_is_no_pass(wfsm, branch):
+    """The base had a report, and the change has none."""
+    write({"shop.py": BROKEN_SHOP, "unittest.py": ""})
+
+    assert results(wfsm("verify", "--json"))["tests"] == "failed"
