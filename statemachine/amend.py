@@ -15,6 +15,7 @@ from statemachine.plans.search import plan_at
 from statemachine.record import Flow, FlowStep, Record
 from statemachine.settings import change_settings
 from statemachine.states import INITIALIZE, State
+from statemachine.steps import load
 from statemachine.workspace.workspace import Workspace
 
 _FIXED_SETTINGS = (
@@ -41,7 +42,8 @@ def rewind(record: Record, space: Workspace, typed: str, reason: str | None) -> 
     moves.show(record, state, f"rewind: {reason}" if reason else "rewind")
     moves.start_visit(record, step)
     record.visit.note = reason or ""
-    engine.begin(record, space)
+    if engine.begin(record, space) and step and load(step.kind).role and not record.visit.tasks:
+        engine.judge(record, space)  # A review's task comes from its checks.
 
 
 def correct(record: Record, space: Workspace, scope: Scope) -> None:
@@ -56,11 +58,8 @@ def correct(record: Record, space: Workspace, scope: Scope) -> None:
         source="precomputed",
         fallback_reason=None,
     )
-    if (
-        record.pause
-        and record.pause.kind != "held"
-        and (scope is not was or record.pause.kind == "unsure")
-    ):
+    lifted = ("unsure",) if scope is was else ("unsure", "diagnosis", "asked", "needs-plan")
+    if record.pause and record.pause.kind in lifted:  # A gate that still applies closes again.
         record.status, record.pause = "active", None
     if scope is was:
         return
@@ -84,7 +83,9 @@ def correct(record: Record, space: Workspace, scope: Scope) -> None:
         redone = [each for each in record.flow.steps if each.name != PREPARATION[0]]
         _forget(record, space, redone, INITIALIZE)
         if record.state is not INITIALIZE:
+            hold = record.pause if record.pause and record.pause.kind == "held" else None
             moves.show(record, INITIALIZE, f"corrected from {was} to {scope}")
+            record.status, record.pause = "paused" if hold else "active", hold
         moves.start_visit(record, None)
     record.flow = replace(flow, deep=record.flow.deep)
     record.scope, record.quick = scope, False

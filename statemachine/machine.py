@@ -4,6 +4,7 @@ Its states are the flow's steps. `passed` leads to the first step that is due, a
 step that mends the failure. The gates are the conditions of those moves. This file does no I/O.
 """
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -57,7 +58,8 @@ def out_of_rounds(record: Record, step: FlowStep | None) -> Ask | None:
     if record.visit.failed and failure and (record.rounds >= limit or failure.repeated):
         outcome = one_line(record.visit.outcome or "", 500).rstrip(".")
         stuck = " Nothing has changed since the same failure last time." * failure.repeated
-        return Ask("rounds", f"Round {record.rounds} of {limit}: {outcome}.{stuck}")
+        logs = f"The logs are in {os.path.join(record.home, 'runs', record.id)}."
+        return Ask("rounds", f"Round {record.rounds} of {limit}: {outcome}.{stuck} {logs}")
     if step and step.judges and record.rechecks > limit and not record.gave_up:
         return Ask("rounds", f"The code has changed after its checks {record.rechecks} times.")
     return None

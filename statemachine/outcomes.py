@@ -14,6 +14,7 @@ from statemachine.checks.outcomes import (
     Passed,
     Pending,
     TooBig,
+    Undecided,
 )
 from statemachine.errors import MissingEvidence
 from statemachine.flows import flow_for
@@ -43,6 +44,9 @@ def apply(record: Record, space: Workspace, step: FlowStep, outcomes: list[Outco
     for outcome in outcomes:
         _note(record, space, step, outcome.facts)
     match last:
+        case Undecided():
+            _conclude(record, space, step, outcomes)
+            pauses.pause(record, last.kind, f"A person must decide: {last.summary}.")
         case Ask():
             pauses.pause(record, last.kind, last.summary, last.keys)
         case More():
@@ -50,11 +54,7 @@ def apply(record: Record, space: Workspace, step: FlowStep, outcomes: list[Outco
         case TooBig():
             _start_over_in_full(record, last.summary)
         case _:
-            assignments.keep_outputs(record)
-            visit.outcome = next((each.summary for each in outcomes[::-1] if each.summary), "done")
-            visit.tree = last.facts.get("tree", space.now)
-            visit.job = None
-            _conclude(record, step, last)
+            _conclude(record, space, step, outcomes)
 
 
 def wait_for(record: Record, pending: Pending) -> None:
@@ -78,13 +78,9 @@ def _note(record: Record, space: Workspace, step: FlowStep, facts: Facts) -> Non
 
 
 def _hand_out_more(record: Record, space: Workspace, more: More) -> None:
-    visit, earlier = record.visit, {task.id: task for task in record.visit.tasks}
-    redone = {work.redoes for work in more.work}
-    # Tasks that were done side by side with one that is redone keep their place.
-    kept = [t for t in earlier.values() if None not in redone and (t.redoes or t.id) not in redone]
+    visit = record.visit
     assignments.hand_out(record, more.work)
-    visit.tasks += kept
-    if None in redone:
+    if not any(work.redoes for work in more.work):  # A second try answers for the first's edits.
         visit.tree = space.now
     visit.job, visit.answered = None, False
     visit.approvals = [kind for kind in visit.approvals if kind == "asked"]
@@ -93,8 +89,12 @@ def _hand_out_more(record: Record, space: Workspace, more: More) -> None:
         pauses.pause(record, more.then.kind, more.then.summary)
 
 
-def _conclude(record: Record, step: FlowStep, outcome: Outcome) -> None:
-    flow, visit = record.flow, record.visit
+def _conclude(record: Record, space: Workspace, step: FlowStep, outcomes: list[Outcome]) -> None:
+    """Give the visit its outcome, count a round if it ends one, and say what is due after it."""
+    flow, visit, outcome = record.flow, record.visit, outcomes[-1]
+    assignments.keep_outputs(record)
+    visit.outcome = next((each.summary for each in outcomes[::-1] if each.summary), "done")
+    visit.tree, visit.job = outcome.facts.get("tree", space.now), None
     judges = [each for each in flow.steps if each.judges]
     if isinstance(outcome, Failed) or step in judges[-1:]:
         record.rounds = min(record.rounds + 1, max(record.rounds, record.settings.max_rounds))
@@ -107,8 +107,8 @@ def _conclude(record: Record, step: FlowStep, outcome: Outcome) -> None:
     if record.failure and record.failure.step == step.name:
         record.failure = None
     record.done[step.name] = visit.tree
-    if record.failure_to_mend or step.on_demand:
-        moves.reopen(record, judges if step.edits else ())
+    if step.name in (each.on_failure for each in judges):
+        moves.reopen(record, judges)
     if isinstance(outcome, Finished):
         record.done = {each.name: visit.tree for each in flow.steps} | record.done
 

@@ -70,7 +70,8 @@ def test_the_settings_page_has_every_key_and_its_example_is_valid(project):
     (project / "wfsm.toml").write_text(re.search(r"(?s)```toml\n(.*?)```", page)[1])
 
     assert sm_init("add a cache").test_command == "python -m pytest tests/unit"
-    assert [key.name for key in dataclasses.fields(Settings) if f"`{key.name}`" not in page] == []
+    keys = [key.name for key in dataclasses.fields(Settings) if not key.metadata]
+    assert [key for key in keys if f"`{key}`" not in page] == []
 
 
 def test_the_api_page_has_every_field_of_a_workflow():

@@ -69,6 +69,10 @@ class Ask(Outcome):
         self.kind, self.keys = kind, keys
 
 
+class Undecided(Ask):
+    """The step is over, and a person must decide whether to go on from it."""
+
+
 class More(Outcome):
     """The step has further tasks. `once` names a send-back, which is not to be made again."""
 

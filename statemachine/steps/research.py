@@ -47,7 +47,7 @@ def is_research(record: Record, space: Workspace) -> Outcome:
     if problems and record.flow.deep:
         return Missing(problems)
     answers = "\n\n".join(space.output(task).opening for task in tasks)
-    count = len(tasks)
+    count = len(record.classification.research_topics)
     return Passed(
         f"{count} research report{'s' * (count != 1)} written", remarks={"Answer": answers}
     )

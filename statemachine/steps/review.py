@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from classifiers.base.errors import BadInput
 from statemachine.checks.command import check_is_stale, own_check
 from statemachine.checks.edits import no_stray_edits
-from statemachine.checks.outcomes import Ask, Facts, Failed, Missing, More, Outcome, Passed
+from statemachine.checks.outcomes import Facts, Failed, Missing, More, Outcome, Passed, Undecided
 from statemachine.checks.output import redo, written
 from statemachine.prompts import quote
 from statemachine.record import FlowStep, Proof, Record, Result
@@ -84,10 +84,7 @@ def approves(record: Record, space: Workspace) -> Outcome:
         summary, brief = f"the {name} asks for changes", f"The review in {output} asks for changes:"
         return Failed(summary, f"{brief}\n{quote(issues)}", **facts("failed", summary))
     summary = f"the review in {output} needs discussion: {review.summary}".rstrip(".")
-    if "review" in record.visit.approvals:
-        return Passed(summary, **facts("noted", f"a person accepted what the {name} left open"))
-    question = f"A person must decide: {summary}."
-    return Ask("review", question, **facts("failed", f"the {name} needs discussion"))
+    return Undecided("review", summary, **facts("failed", f"the {name} needs discussion"))
 
 
 def is_stale(record: Record, step: FlowStep, changes: Changes) -> bool:

@@ -45,6 +45,8 @@ def test_a_sample_opens_with_every_field_that_it_had(project, sample, line_end):
     tasks = [{"id": t.id, "role": t.role, "output": str(t.output)} for t in workflow.next()]
     found = workflow.to_dict() | {"history": workflow.history(), "tasks": tasks}
     found = json.loads(json.dumps(found).replace(str(project), "/project"))
+    had = SAMPLES[sample]["classification"]
+    found["classification"] = {name: found["classification"][name] for name in had}
     assert {name: found[name] for name in SAMPLES[sample]} == SAMPLES[sample]
 
 

@@ -18,12 +18,12 @@ def test_yes_answers_a_pause_that_it_would_have_spared():
     assert [task.role for task in workflow.advance()] == ["implementer"]
 
 
-def test_a_plan_with_no_phases_is_refused_and_the_pause_stays(project):
-    (project / "notes.md").write_text("Some notes.")
+def test_an_empty_plan_is_refused_and_the_pause_stays(project):
+    (project / "notes.md").write_text("\n")
     workflow = sm_init("carry it out", scope="implement-only")
     workflow.advance()
 
-    with pytest.raises(BadInput, match="has no phases"):
+    with pytest.raises(BadInput, match="empty"):
         workflow.resume(plan="notes.md")
 
     workflow.refresh()

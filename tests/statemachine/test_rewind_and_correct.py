@@ -1,9 +1,8 @@
 """Going back, and changing the scope."""
 
-import json
-
 import pytest
 
+from classifiers.base.log import read_log
 from statemachine import Refused, sm_init, sm_load
 from tests.support.work import PLAN, do, drive
 
@@ -67,7 +66,7 @@ def test_after_rework_tests_and_review_run_again_and_only_our_phases_reopen(repo
     workflow.rewind("implement", "use a dict")
 
     assert (workflow.tests, workflow.review, workflow.verified) == ("not-run", None, False)
-    assert (repo / "plan.md").read_text().count("[COMPLETE]") == 1
+    assert (repo / "plan.md").read_text() == "### Phase 0: Old [COMPLETE]\n" + PLAN
     assert drive(sm_load()) == ["implementer", "implementer", "reviewer", "documenter"]
     assert (count.read_text(), sm_load().verified) == ("\n\n", True)
 
@@ -89,7 +88,7 @@ def test_a_correction_keeps_a_state_that_the_new_route_has_and_is_logged(repo):
 
     assert (workflow.state, workflow.classification.confidence) == ("plan", 1.0)
     assert (drive(workflow), workflow.verified) == ([], True)
-    event = json.loads((repo / ".wfsm/log.jsonl").read_text().splitlines()[-1])
+    (event,) = (each for each in read_log(repo / ".wfsm") if each["event"] == "corrected")
     assert (event["was"], event["label"]) == ("full-implementation", "research-and-plan")
 
 
@@ -115,10 +114,32 @@ def test_a_correction_leaves_tasks_in_hand_alone():
     assert [task.role for task in workflow.advance()] == ["planner"]
 
 
-def test_a_correction_does_not_vouch_for_states_never_done():
+def test_a_finished_workflow_is_not_corrected_to_a_scope_with_more_steps():
     workflow = sm_init("the cache", scope="research-only")
     drive(workflow)
 
-    workflow.correct("research-and-plan")
+    with pytest.raises(Refused, match="wfsm continue"):
+        workflow.correct("research-and-plan")
 
-    assert (workflow.status, workflow.verified) == ("complete", False)
+
+@pytest.mark.parametrize("scope", ["full-implementation", "research-and-plan", "implement-only"])
+def test_a_correction_leaves_a_hold_in_place(scope):
+    workflow = sm_init("the cache", scope="full-implementation")
+    workflow.advance()
+    workflow.pause()
+
+    workflow.correct(scope)
+
+    assert workflow.pause_kind == "held"
+
+
+def test_rewinding_to_a_step_repeats_it_and_not_the_rest_of_its_state(tmp_path):
+    workflow = sm_init("add a cache", quick=True, test_command=f"echo >> {tmp_path}/runs")
+    drive(workflow)
+    runs = (tmp_path / "runs").read_text()
+
+    workflow.rewind("review", "Look at the locking.")
+
+    assert "Look at the locking." in workflow.next()[0].prompt
+    assert (drive(workflow), workflow.verified) == (["reviewer"], True)
+    assert (tmp_path / "runs").read_text() == runs

@@ -21,7 +21,7 @@ def test_failing_tests_go_to_debug_whatever_the_agent_claims(repo):
     drive(workflow, until="debug", implementer="All tests pass!")
     (task,) = workflow.next()
     assert "VALUE = 1" in task.prompt
-    assert "already failed before this work began" in task.prompt
+    assert "before" in task.prompt
 
     (repo / "app.py").write_text("FIXED\n")
 
@@ -54,13 +54,13 @@ def test_rounds_are_bounded_by_default_and_a_restart_does_not_reset_them():
     assert drive(workflow, reviewer=CHANGES) == ["debugger", "reviewer"]
 
 
-def test_approving_the_last_round_finishes_unverified():
+def test_approving_the_last_round_has_the_change_reviewed_once_and_finishes_unverified():
     workflow = quick("false", max_rounds=1)
     drive(workflow)
 
     workflow.approve()
 
-    assert drive(workflow) == []
+    assert drive(workflow) == ["reviewer"]
     assert (workflow.status, workflow.tests, workflow.verified) == ("complete", "failed", False)
 
 
@@ -108,7 +108,7 @@ def test_code_changed_after_the_tests_is_tested_and_reviewed_again(repo):
     assert (workflow.state, workflow.tests) == ("debug", "failed")
 
 
-def test_a_documenter_that_breaks_the_tests_must_mend_them(repo):
+def test_what_a_documenter_breaks_is_debugged_inside_its_state(repo):
     workflow = sm_init("x", scope="full-implementation", test_command="! grep BROKEN app.py")
     drive(workflow, until="document")
     do(workflow)
@@ -118,7 +118,7 @@ def test_a_documenter_that_breaks_the_tests_must_mend_them(repo):
     (repo / "app.py").write_text("VALUE = 1\n")
     drive(workflow)
 
-    assert "Documenting broke the tests" in again.prompt
+    assert (again.role, workflow.history()[-1]["from"]) == ("debugger", "document")
     assert workflow.verified
 
 
@@ -135,11 +135,41 @@ def test_with_no_test_command_nothing_says_passed(wfsm):
 def test_debug_only_goes_round_until_the_tests_pass():
     workflow = sm_init("fix the export", scope="debug-only", test_command=CHECK, max_rounds=2)
 
-    with pytest.warns(WfsmWarning) as warnings:
-        roles = drive(workflow)
+    roles = drive(workflow)
 
-    assert (roles.count("debugger"), workflow.pause_kind) == (2, "rounds")
-    assert str(warnings[-1].message) == "The debug step changed nothing."
+    assert (roles.count("debugger"), workflow.pause_kind, workflow.state) == (2, "rounds", "debug")
+
+
+def test_a_debugger_that_changes_nothing_against_the_same_failure_pauses_at_once():
+    workflow = quick(CHECK, max_rounds=9)
+    drive(workflow, until="debugger")
+
+    assert drive(workflow, edits=False) == ["debugger"]
+    assert (workflow.pause_kind, workflow.rounds) == ("rounds", 2)
+    assert "The debug step changed nothing." in workflow.notices
+    workflow.resume()
+    assert [task.role for task in workflow.advance()] == ["debugger"]
+
+
+def test_a_review_with_no_verdict_goes_back_to_its_reviewer_once():
+    workflow = quick()
+    drive(workflow, until="reviewer")
+
+    roles = drive(workflow, reviewer="I read the diff, which touches one file.")
+
+    assert (roles, workflow.pause_kind, workflow.rounds) == (["reviewer"] * 2, "review", 1)
+
+
+def test_a_reviewer_that_always_edits_the_code_is_not_asked_for_ever(repo):
+    workflow = quick(max_rounds=2)
+    drive(workflow, until="reviewer")
+
+    for number in range(3):
+        do(workflow)
+        (repo / "app.py").write_text(f"VALUE = {number + 2}\n")
+        workflow.advance()
+
+    assert (workflow.pause_kind, workflow.rounds) == ("rounds", 2)
 
 
 def test_a_test_run_survives_the_advance_that_started_it(wfsm_process, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from classifiers import WfsmWarning
-from statemachine import MissingEvidence, Refused, sm_init, sm_load
+from statemachine import BadInput, MissingEvidence, Refused, sm_init, sm_load
 from tests.support.programs import git
 from tests.support.work import PLAN, do, drive
 
@@ -30,7 +30,7 @@ def reach(where, scope="full-implementation", **options):
         ({"scope": "research-only"}, ["researcher"], True),
         ({"scope": "research-and-plan"}, ["researcher", "planner"], True),
         ({"scope": "research-and-revise", "plan": "plan.md"}, ["researcher", "planner"], True),
-        ({"scope": "debug-only"}, ["researcher", "planner", "debugger"], True),
+        ({"scope": "debug-only"}, ["researcher", "planner", "debugger", "reviewer"], True),
         ({"scope": "implement-only", "plan": "plan.md"}, PHASES, False),
         ({"scope": "test-and-debug"}, ["reviewer"], True),
         ({"quick": True}, ["implementer", "reviewer"], True),
@@ -101,7 +101,6 @@ def test_an_old_file_is_never_evidence_for_a_new_task():
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
-        ("Just do it.", "has no phases"),
         ("### Phase 1: A\ndepends_on: [phase_2]\n### Phase 2: B\n", "phase 1 → phase 2 → phase 1"),
         ("### Phase 1: A [COMPLETE]\nAll done already.", "every phase is marked complete"),
     ],
@@ -186,20 +185,65 @@ def test_the_reviewer_sees_only_the_changes_since_the_first_edit(repo):
     workflow.advance()
     (repo / "app.py").write_text("VALUE = 1\nMINE = 2\nTHEIRS = 3\n")
 
-    drive(workflow, until="reviewer")
+    drive(workflow, until="reviewer", edits=False)
 
-    (review,) = workflow.next()
-    added = [n for n in review.output.with_suffix(".diff").read_text().split("\n") if n[:1] == "+"]
+    (review,), (diff,) = workflow.next(), repo.glob(".wfsm/runs/*/*.diff")
+    added = [line for line in diff.read_text().split("\n") if line[:1] == "+"]
+    assert str(diff) in review.prompt
     assert added == ["+++ b/app.py", "+THEIRS = 3"]
     assert "staged.py" not in review.prompt
     assert ((repo / ".git/index").read_bytes(), git("count-objects")) == (index, objects)
 
 
-def test_outside_git_it_works_and_says_what_it_cannot_check(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    workflow = sm_init("the cache", scope="research-only")
+def test_outside_git_changes_are_seen_all_the_same(tmp_path, monkeypatch):
+    (tmp_path / "plain").mkdir()
+    monkeypatch.chdir(tmp_path / "plain")
+    workflow = sm_init("add a thing", quick=True, test_command="true")
 
-    with pytest.warns(WfsmWarning, match="Without git"):
-        drive(workflow)
+    drive(workflow)
 
-    assert workflow.status == "complete"
+    assert workflow.verified
+    assert "work.txt" in workflow.proof[0]["detail"]
+
+
+def test_a_repeated_advance_from_a_task_is_safe_between_two_phases(plan):
+    workflow = reach("implement", plan=plan)
+    (first,) = do(workflow)
+    tasks = workflow.advance(from_state=first.id)
+
+    assert workflow.advance(from_state=first.id) == tasks
+    with pytest.raises(BadInput, match="Unknown task"):
+        workflow.advance(from_state="implementer-7")
+
+
+@pytest.mark.parametrize(
+    ("report", "complaint"),
+    [
+        (lambda task: task.prompt, "repeats its prompt"),
+        (lambda _: "See src/a.py:3, lib/b.js:10 and app.py:1.", "do not exist: src/a.py, lib/b.js"),
+    ],
+)
+def test_an_echo_or_an_invention_is_no_research(report, complaint):
+    workflow = reach("research")
+    (task,) = workflow.next()
+    task.output.write_text(report(task))
+
+    with pytest.raises(MissingEvidence, match=complaint):
+        workflow.advance()
+
+
+def test_hosts_ports_and_a_files_short_name_are_no_invented_citations(repo):
+    (repo / "deep").mkdir()
+    (repo / "deep/cache.py").touch()
+    workflow = reach("research")
+    do(workflow, researcher="cache.py:4 calls example.com:443, 10.0.0.1:80 and redis:6379 at 12:30.")
+
+    assert [task.role for task in workflow.advance()] == ["planner"]
+
+
+def test_phases_that_the_plan_skips_are_named(plan):
+    plan.write_text("## Phase 1: Old [COMPLETE]\n## Phase 2: Report [skipped] tests\nDo it.\n")
+    workflow = sm_init("carry it out", scope="implement-only", plan=plan)
+
+    assert drive(workflow) == ["implementer"]
+    assert [notice for notice in workflow.notices if "Phase 1: Old" in notice]

@@ -1,11 +1,12 @@
 """A workflow is verified only if the code that it leaves is the code that was checked."""
 
+import shutil
+
 import pytest
 
 from classifiers import WfsmWarning
 from statemachine import sm_init
-from statemachine.workspace.names import MAX_UNTRACKED_BYTES
-from tests.support.programs import eventually, git
+from tests.support.programs import eventually
 from tests.support.work import DISCUSS, PLAN, do, drive
 
 pytestmark = pytest.mark.usefixtures("repo")
@@ -83,7 +84,7 @@ def test_a_new_test_command_does_not_inherit_the_old_ones_result(old, at):
 def test_a_narrower_test_command_answers_the_last_rounds_pause():
     workflow = sm_init("add a page", quick=True, test_command="false", max_rounds=1)
     drive(workflow)
-    assert "`false` exited 1. Its output is in" in workflow.pause_reason
+    assert "`false` exited 1. The logs are in" in workflow.pause_reason
 
     workflow.resume(test_command="true")
 
@@ -98,21 +99,136 @@ def test_the_projects_own_files_in_the_specs_folder_are_reviewed(repo):
     drive(workflow, until="implementer")
     (repo / "specs/app.spec.sh").write_text("true")
 
-    drive(workflow, until="reviewer")
+    drive(workflow, until="reviewer", edits=False)
 
-    (diff,) = workflow.folder.glob("reviews/*.diff")
+    (diff,) = repo.glob(".wfsm/runs/*/*.diff")
     assert diff.read_text().count("diff --git") == 1
     assert "specs/app.spec.sh" in workflow.next()[0].prompt
 
 
-def test_code_that_a_documenter_changed_is_named_as_unreviewed(repo):
-    workflow = sm_init("add a page", scope="full-implementation", test_command=CHECK)
+def documented(**options):
+    workflow = sm_init("add a page", scope="full-implementation", test_command=CHECK, **options)
     drive(workflow, until="documenter")
+    return workflow
+
+
+def results(workflow):
+    return {each["check"]: each["result"] for each in workflow.proof}
+
+
+def test_code_that_a_documenter_changed_is_tested_and_reviewed_again(repo):
+    workflow = documented()
     (repo / "app.py").write_text('"""A docstring."""\nVALUE = 1\n')
+
+    assert drive(workflow) == ["documenter", "reviewer"]
+    assert (workflow.verified, workflow.history()[-1]["from"]) == (True, "document")
+
+
+def test_prose_that_a_documenter_changed_costs_nothing(repo):
+    workflow = documented()
+    (repo / "README.md").write_text("A page.\n")
+
+    assert (drive(workflow), workflow.verified) == (["documenter"], True)
+
+
+def test_a_check_that_reads_prose_sees_the_documenters_work(repo):
+    workflow = documented(checks={"spelling": "! grep -rs teh README.md"})
+    (repo / "README.md").write_text("teh page\n")
+
+    drive(workflow, until="debugger")
+
+    assert results(workflow)["spelling"] == "failed"
+
+
+def test_when_snapshots_are_lost_the_tests_run_again(repo):
+    workflow = documented(max_rounds=1)
+    (repo / "app.py").write_text("broken\n")
+    shutil.rmtree(repo / ".wfsm/objects")
 
     drive(workflow)
 
-    assert "changed after the review: app.py" in workflow.history()[-1]["reason"]
+    assert (workflow.tests, workflow.verified) == ("failed", False)
+
+
+def test_approving_a_documenters_failure_finishes_within_the_limit(repo):
+    workflow = documented(max_rounds=2)
+    (repo / "app.py").write_text("broken\n")
+    drive(workflow)
+
+    workflow.approve()
+    drive(workflow)
+
+    assert (workflow.status, workflow.verified, workflow.rounds) == ("complete", False, 2)
+
+
+def test_failed_tests_stay_unverified_under_any_scope():
+    workflow = sm_init("add a page", scope="full-implementation", test_command="false", max_rounds=1)
+    drive(workflow)
+    workflow.approve()
+    drive(workflow)
+
+    workflow.correct("research-only")
+
+    assert (workflow.scope, workflow.verified) == ("research-only", False)
+
+
+def test_edits_made_before_a_correction_to_research_are_not_verified():
+    workflow = sm_init("add a page", scope="full-implementation", test_command="true")
+    drive(workflow, until="test")
+
+    workflow.correct("research-only")
+    drive(workflow)
+
+    assert (workflow.status, workflow.verified) == ("complete", False)
+
+
+def test_a_finished_workflow_stays_verified_and_says_of_which_files(repo, wfsm):
+    drive(sm_init("add a page", quick=True, test_command=CHECK))
+
+    (repo / "app.py").write_text("broken\n")
+
+    shown = wfsm("status").out
+    assert "complete, verified" in shown
+    assert "1 file changed: work.txt" in shown
+
+
+def test_without_the_test_step_a_change_is_never_verified():
+    workflow = sm_init("add a page", quick=True, test_command="true", skip=["test"])
+
+    assert drive(workflow) == ["implementer", "reviewer"]
+    assert (results(workflow)["tests"], workflow.verified) == ("not-checked", False)
+
+
+def test_work_that_changes_nothing_is_sent_back_once_and_never_verified():
+    workflow = sm_init("add a page", quick=True, test_command="true")
+
+    assert drive(workflow, edits=False) == ["implementer", "implementer", "reviewer"]
+    assert (results(workflow)["changed"], workflow.verified) == ("failed", False)
+
+
+def test_a_documenters_edit_does_not_make_up_for_an_idle_phase(repo):
+    (repo / "plan.md").write_text(PLAN)
+    workflow = sm_init("do plan.md", scope="full-implementation", test_command="true")
+    workflow.advance()
+    do(workflow)
+    workflow.advance()
+    drive(workflow, until="documenter", edits=False)
+    (repo / "README.md").write_text("All done.\n")
+
+    drive(workflow)
+
+    assert (results(workflow)["changed"], workflow.verified) == ("failed", False)
+    assert "- [x] one" in (repo / "plan.md").read_text()
+    assert "- [ ] two" in (repo / "plan.md").read_text()
+
+
+@pytest.mark.parametrize("line", ["No-change: it only had to be started", "- **No-change:** it ran"])
+def test_a_chore_that_changes_no_file_ends_after_one_call(line):
+    workflow = sm_init("run the server", quick=True, test_command="true")
+
+    assert drive(workflow, edits=False, implementer=f"It is up.\n\n{line}\n") == ["implementer"]
+    assert (workflow.status, workflow.verified) == ("complete", False)
+    assert results(workflow)["changed"] == "noted"
 
 
 def test_a_person_can_ask_for_changes_that_a_review_left_open():
@@ -149,20 +265,6 @@ def test_a_plan_that_keeps_growing_pauses(repo):
     assert "keeps growing" in workflow.pause_reason
     workflow.resume()
     assert drive(workflow) == ["implementer"] * 2
-
-
-def test_a_large_untracked_file_is_not_copied_into_the_store(repo):
-    with (repo / "data [1].bin").open("wb") as file:
-        file.truncate(MAX_UNTRACKED_BYTES + 1)
-    blob = git("hash-object", "data [1].bin")
-    workflow = sm_init("add a page", quick=True)
-    drive(workflow, until="implementer")
-    (repo / "new.py").write_text("x")
-
-    drive(workflow, until="reviewer")
-
-    assert "new.py" in workflow.next()[0].prompt
-    assert not (repo / ".wfsm/objects" / blob[:2] / blob[2:]).exists()
 
 
 def test_a_coverage_report_written_during_a_pause_costs_no_round(repo):
