@@ -7,10 +7,9 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput, choose
 from classifiers.scope import Scope
-from statemachine import engine, moves, pauses
+from statemachine import engine, moves, pauses, plans
 from statemachine.errors import Refused
 from statemachine.flows import PREPARATION, flow_for
-from statemachine.plans import read_plan
 from statemachine.plans.search import plan_at
 from statemachine.record import Flow, FlowStep, Record
 from statemachine.settings import change_settings
@@ -168,7 +167,7 @@ def _take_plan(record: Record, plan: str) -> None:
             f"Start over with `wfsm rewind initialize --id {record.id}`, then name the plan.",
             code="plan-in-use",
         )
-    read_plan(record.path(plan))
+    plans.read_plan(record.path(plan))
     record.plan = record.given_plan = plan
     record.phases = {}
     if record.state is INITIALIZE and not record.quick:

@@ -14,11 +14,11 @@ from classifiers.rules import asks_only_for_diagnosis, classify_by_rules, refers
 from classifiers.rules.topics import subject_slug
 from classifiers.scope import Scope
 from classifiers.stage import accept, classify, classify_follow_up
+from statemachine import plans
 from statemachine.config import Settings
 from statemachine.flows import PREPARATION, flow_for, named_workflow
 from statemachine.folders import specs_root
 from statemachine.follow_ups import carry_over, open_plan
-from statemachine.plans import read_plan
 from statemachine.plans.search import plan_at, plan_named_in
 from statemachine.record import Record, now
 from statemachine.storage.store import Store
@@ -91,7 +91,7 @@ def draft(
     )
     record.plan = record.given_plan = record.relative(plan) if plan else None
     if plan and not short and not record.flow.has(PREPARATION[-1]):
-        read_plan(plan)
+        plans.read_plan(plan)
     if earlier:
         carry_over(earlier, record)
     record.notices = _cautions(

@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from classifiers.base.config import (
-    CONFIG_NAME,
     bad_setting,
     check_table,
     read_configs,
     validate_settings,
 )
 from classifiers.base.errors import BadInput, choose, fold
-from classifiers.base.project import project_root
+from classifiers.base.project import CONFIG_NAME, project_root
 from classifiers.modes import resolve_mode
 from classifiers.scope import Scope
 from classifiers.settings import load_classifier_settings

@@ -10,9 +10,9 @@ import tomli
 from pydantic import TypeAdapter, ValidationError
 
 from classifiers.base.errors import BadInput, unknown
+from classifiers.base.project import CONFIG_NAME
 from classifiers.base.text import one_line, read_text
 
-CONFIG_NAME = "wfsm.toml"
 MAX_CONFIG_BYTES = 100_000
 
 _Record = TypeVar("_Record")

@@ -6,6 +6,8 @@ Hooks import this on every tool call, so it starts no git and uses `os.path`: im
 
 import os
 
+CONFIG_NAME = "wfsm.toml"
+
 
 def project_root(start: str | None = None) -> str:
     """Return `CLAUDE_PROJECT_DIR`, else the git root above `start`, else `start` (the cwd)."""

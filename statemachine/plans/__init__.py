@@ -1,7 +1,26 @@
-"""Reading plans as people and tools really write them, and marking progress in them."""
+"""Reading plans as people and tools really write them, and marking progress in them.
 
-from statemachine.plans.marks import mark_units
-from statemachine.plans.model import BadPlan, Plan, Unit
-from statemachine.plans.reader import has_units, read_plan
+The readers are imported on first use, so that work without a plan does not compile their patterns.
+"""
+
+from typing import TYPE_CHECKING
+
+from classifiers.base.exports import load_export
+
+if TYPE_CHECKING:
+    from statemachine.plans.marks import mark_units
+    from statemachine.plans.model import BadPlan, Plan, Unit
+    from statemachine.plans.reader import has_units, read_plan
 
 __all__ = ["BadPlan", "Plan", "Unit", "has_units", "mark_units", "read_plan"]
+
+_HOMES = {
+    "mark_units": "statemachine.plans.marks",
+    **dict.fromkeys(("BadPlan", "Plan", "Unit"), "statemachine.plans.model"),
+    **dict.fromkeys(("has_units", "read_plan"), "statemachine.plans.reader"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        return load_export(__name__, _HOMES, name)

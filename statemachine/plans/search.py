@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, warn
-from statemachine.plans.reader import has_units
+from statemachine import plans
 
 _MAX_MENTIONS = 20
 _PLAN = re.compile(r"(?<![a-z])plans?(?![a-z])", re.IGNORECASE)
@@ -29,13 +29,13 @@ def plan_named_in(request: str, root: Path, specs: Path, *, any_document: bool) 
     """
     places = {name: _locate(name, root, specs) for name in _mentions(request)}
     found = list(dict.fromkeys(path for paths in places.values() for path in paths))
-    plans = [path for path in found if has_units(path)] or (found if any_document else [])
-    if len(plans) > 1:
-        names = ", ".join(map(str, plans))
+    named = [path for path in found if plans.has_units(path)] or (found if any_document else [])
+    if len(named) > 1:
+        names = ", ".join(map(str, named))
         warn(f"The request names several plans ({names}), so none is taken. Choose with --plan.")
-    elif not plans and (lost := [name for name in places if _is_lost(name, places[name])]):
+    elif not named and (lost := [name for name in places if _is_lost(name, places[name])]):
         warn(f"The request names {lost[0]}, which is not there, so no existing plan is taken.")
-    return plans[0] if len(plans) == 1 else None
+    return named[0] if len(named) == 1 else None
 
 
 def _is_lost(name: str, found: list[Path]) -> bool:

@@ -4,7 +4,8 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
-from classifiers.base.config import CONFIG_NAME, parse_config
+from classifiers.base.config import parse_config
+from classifiers.base.project import CONFIG_NAME
 from statemachine.proof.terms import Ground
 from statemachine.proof.versions import Version
 from statemachine.record import Settings

@@ -3,7 +3,7 @@
 import posixpath
 from pathlib import Path
 
-from classifiers.base.config import CONFIG_NAME, parse_config
+from classifiers.base.project import CONFIG_NAME
 from statemachine.proof.change import Change
 from statemachine.proof.versions import Version
 
@@ -47,6 +47,8 @@ def _is_config(name: str) -> bool:
 
 
 def _commands(version: Version, name: str) -> dict[str, object]:
+    from classifiers.base.config import parse_config  # Every test run would load pydantic for it.
+
     try:
         table = parse_config(version.text(name), Path(name))
         return {

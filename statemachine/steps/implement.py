@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput
 from classifiers.scope import Scope
+from statemachine import plans
 from statemachine.checks.edits import changed_the_project, is_idle, made_a_change
 from statemachine.checks.outcomes import Ask, Missing, More, Outcome, Passed
 from statemachine.checks.output import written
-from statemachine.plans import BadPlan, Unit, read_plan
+from statemachine.plans import BadPlan, Unit
 from statemachine.record import Record
 from statemachine.states import IMPLEMENT
 from statemachine.steps.step import Role, Step, Work
@@ -68,7 +69,7 @@ def next_phase(record: Record, space: Workspace) -> Outcome:
 
 def what_is_left(record: Record, space: Workspace) -> Outcome:
     """Name the phases that were skipped, and keep what the implementers say that they left."""
-    units = read_plan(record.path(record.plan or "")).units if follows_plan(record) else []
+    units = plans.read_plan(record.path(record.plan or "")).units if follows_plan(record) else []
     worked_on = {*record.phases, *record.visit.phases}
     skipped = [f"{u.name} ({u.skipped})" for u in units if u.skipped and u.key not in worked_on]
     notices = [f"Skipped in the plan: {'; '.join(skipped[:20])}."] if skipped else []
@@ -79,7 +80,7 @@ def what_is_left(record: Record, space: Workspace) -> Outcome:
 def _open_phases(record: Record, *, promised: Collection[str], over: Collection[str]) -> list[Unit]:
     """List the work to do. A phase that was open stays so, whatever an agent writes in the plan."""
     plan = record.path(record.plan or "")
-    units = read_plan(plan).units
+    units = plans.read_plan(plan).units
     if lost := set(promised) - {unit.key for unit in units}:
         raise BadPlan(
             f"Phase {min(lost)} has gone from {plan}.",

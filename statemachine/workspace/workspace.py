@@ -17,8 +17,9 @@ from classifiers.judgments.review.record import Review
 from classifiers.llm.backends import with_agent
 from classifiers.scope import Scope
 from classifiers.settings import ClassifierSettings
+from statemachine import plans
 from statemachine.checks.outcomes import Facts, Pending
-from statemachine.plans import Plan, mark_units, read_plan
+from statemachine.plans import Plan
 from statemachine.proof.terms import Claim, Finding, Ground, Report
 from statemachine.record import Assignment, Baseline, Record
 from statemachine.storage.store import Store
@@ -125,14 +126,14 @@ class Workspace:
         return absent_among(names, Path(self._record.workdir))
 
     def read_plan(self, path: Path) -> Plan:
-        return read_plan(path)
+        return plans.read_plan(path)
 
     def mark_phases(self, phases: Mapping[str, bool]) -> None:
         """Make the plan say which of these phases are complete, whatever an agent wrote there."""
         plan = self._record.path(self._record.plan) if self._record.plan else None
         for done in (True, False):
             if plan and plan.is_file() and (keys := [k for k in phases if phases[k] is done]):
-                mark_units(plan, keys, done=done)
+                plans.mark_units(plan, keys, done=done)
 
     def read_review(self, path: Path) -> Review:
         text = read_text(path, lenient=True)

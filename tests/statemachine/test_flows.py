@@ -76,7 +76,9 @@ def test_a_steps_check_must_hold_on_the_final_files(team):
 
 
 def test_a_review_of_the_plan_sends_it_back_to_the_planner(repo):
-    (repo / "wfsm.toml").write_text('[steps.critic]\nkind = "review"\nprompt = "Hm."\nafter = "plan"')
+    (repo / "wfsm.toml").write_text(
+        '[steps.critic]\nkind = "review"\nprompt = "Hm."\nafter = "plan"'
+    )
     workflow = sm_init("the cache", scope="research-and-plan")
     drive(workflow, until="critic")
     do(workflow, critic=CHANGES)
@@ -106,7 +108,9 @@ def test_editing_wfsm_toml_drops_nothing_from_a_run(team):
 
 
 def test_a_workflow_named_after_a_scope_replaces_its_flow(repo):
-    (repo / "wfsm.toml").write_text('[workflows.full-implementation]\nsteps = ["implement", "test"]')
+    (repo / "wfsm.toml").write_text(
+        '[workflows.full-implementation]\nsteps = ["implement", "test"]'
+    )
 
     assert drive(sm_init("add a page", scope="full-implementation")) == ["implementer"]
 
@@ -176,7 +180,9 @@ def test_the_log_has_every_move_pause_task_check_and_notice(repo):
 
 
 def test_the_machine_decides_where_a_step_leads(monkeypatch):
-    monkeypatch.setattr("transitions.Machine.dispatch", lambda machine, _: machine.set_state("test"))
+    monkeypatch.setattr(
+        "transitions.Machine.dispatch", lambda machine, _: machine.set_state("test")
+    )
     workflow = sm_init("add a page", quick=True)
 
     workflow.advance()
@@ -186,8 +192,12 @@ def test_the_machine_decides_where_a_step_leads(monkeypatch):
 
 def test_no_working_state_is_named_outside_the_states_flows_steps_migration_and_bash_code():
     names = "|".join(state.name for state in list(State)[1:-1])
-    naming = re.compile(rf"State\.({names})\b|statemachine\.states import (\([^)]*|.*)\b({names})\b")
-    allowed = re.compile(r"statemachine/(states|flows|steps/|storage/(migr|legacy))|commands/shell/")
+    naming = re.compile(
+        rf"State\.({names})\b|statemachine\.states import (\([^)]*|.*)\b({names})\b"
+    )
+    allowed = re.compile(
+        r"statemachine/(states|flows|steps/|storage/(migr|legacy))|commands/shell/"
+    )
     sources = [*REPO.glob("statemachine/**/*.py"), *REPO.glob("commands/**/*.py")]
 
     found = [str(path) for path in sources if naming.search(path.read_text())]

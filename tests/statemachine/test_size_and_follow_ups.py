@@ -138,7 +138,9 @@ def test_a_request_that_leans_on_earlier_work_names_continue():
 
 
 def test_a_guess_that_changed_nothing_says_that_it_was_one():
-    workflow = sm_init("the cache", classification={"workflow_type": "research-only", "confidence": 0.4})
+    workflow = sm_init(
+        "the cache", classification={"workflow_type": "research-only", "confidence": 0.4}
+    )
 
     drive(workflow)
 

@@ -69,10 +69,10 @@ def test_a_damaged_checkpoint_is_named_and_left_as_it_is(content):
     [
         (lambda d: d["state_machine"].update(current_state="bogus"), "state: Input should be"),
         (lambda d: d["state_machine"].pop("completed_states"), "completed_states is missing"),
-        (lambda d: d["wfsm"].update(route=["debug"]), "not a route"),
+        (lambda d: d["wfsm"]["flow"].update(route=["debug"]), "not one that can run"),
         (lambda d: d["wfsm"].update(status="paused"), "disagree"),
         (lambda d: d.update(checkpoint_id="../x"), "its id"),
-        (lambda d: d.update(format_version=2), "Upgrade wfsm"),
+        (lambda d: d.update(format_version=3), "Upgrade wfsm"),
     ],
 )
 def test_an_edited_checkpoint_is_validated(change, complaint):

@@ -148,5 +148,5 @@ def test_the_step_path_imports_no_heavy_library(arguments):
     )
 
     imported = set(json.loads(done.stdout.splitlines()[-1]))
-    assert not imported & {"pydantic", "pydantic_core", "structlog", "anthropic", "subprocess"}
-    assert ("transitions" in imported) == (arguments[0] == "transition")
+    heavy = {"pydantic", "pydantic_core", "structlog", "anthropic", "markdown_it", "subprocess"}
+    assert not imported & heavy

@@ -236,7 +236,10 @@ def test_hosts_ports_and_a_files_short_name_are_no_invented_citations(repo):
     (repo / "deep").mkdir()
     (repo / "deep/cache.py").touch()
     workflow = reach("research")
-    do(workflow, researcher="cache.py:4 calls example.com:443, 10.0.0.1:80 and redis:6379 at 12:30.")
+    do(
+        workflow,
+        researcher="cache.py:4 calls example.com:443, 10.0.0.1:80 and redis:6379 at 12:30.",
+    )
 
     assert [task.role for task in workflow.advance()] == ["planner"]
 

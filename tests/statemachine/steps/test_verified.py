@@ -162,7 +162,9 @@ def test_approving_a_documenters_failure_finishes_within_the_limit(repo):
 
 
 def test_failed_tests_stay_unverified_under_any_scope():
-    workflow = sm_init("add a page", scope="full-implementation", test_command="false", max_rounds=1)
+    workflow = sm_init(
+        "add a page", scope="full-implementation", test_command="false", max_rounds=1
+    )
     drive(workflow)
     workflow.approve()
     drive(workflow)
@@ -222,7 +224,9 @@ def test_a_documenters_edit_does_not_make_up_for_an_idle_phase(repo):
     assert "- [ ] two" in (repo / "plan.md").read_text()
 
 
-@pytest.mark.parametrize("line", ["No-change: it only had to be started", "- **No-change:** it ran"])
+@pytest.mark.parametrize(
+    "line", ["No-change: it only had to be started", "- **No-change:** it ran"]
+)
 def test_a_chore_that_changes_no_file_ends_after_one_call(line):
     workflow = sm_init("run the server", quick=True, test_command="true")
 
