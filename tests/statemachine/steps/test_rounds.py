@@ -21,7 +21,7 @@ def test_failing_tests_go_to_debug_whatever_the_agent_claims(repo):
     drive(workflow, until="debug", implementer="All tests pass!")
     (task,) = workflow.next()
     assert "VALUE = 1" in task.prompt
-    assert "before" in task.prompt
+    assert "Before the work, the tests failed too" in task.prompt
 
     (repo / "app.py").write_text("FIXED\n")
 
