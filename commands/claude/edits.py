@@ -8,6 +8,8 @@ from classifiers.base.project import git_root, main_checkout
 from commands.claude.places import SESSIONS
 from statemachine.record import Record
 
+EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+READING_TOOLS = ("Read", "Glob", "Grep")
 _BOOKKEEPING = ("checkpoints", "active", "runs", SESSIONS)
 
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from classifiers.base.text import one_line
 from commands.claude import edits
+from commands.claude.consent import before_prompt
 from commands.claude.replies import (
     OWN_FILE,
     Event,
     Reply,
-    open_folder,
     permission,
     send_back,
     tell_agent,
@@ -26,8 +26,6 @@ from statemachine.storage.store import Store
 from statemachine.view import WorkflowView
 
 MAX_TRIES = 3
-EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-READING_TOOLS = ("Read", "Glob", "Grep")
 
 
 def answer(event: Event, home: str, session: str, cwd: str) -> Reply | None:
@@ -35,16 +33,13 @@ def answer(event: Event, home: str, session: str, cwd: str) -> Reply | None:
     match event["hook_event_name"], event.get("tool_name"):
         case _ if conversation.record.finished:
             pass
-        case "PreToolUse", tool if tool in EDITING_TOOLS:
+        case "PreToolUse", tool if tool in edits.EDITING_TOOLS:
             return conversation.before_edit(edits.files_in(event["tool_input"], cwd))
-        case "PermissionRequest", tool if tool in READING_TOOLS or (
-            tool in EDITING_TOOLS and event.get("permission_mode") == "acceptEdits"
-        ):
-            return conversation.before_prompt_for(edits.files_in(event["tool_input"], cwd))
+        case "PermissionRequest", _:
+            return before_prompt(event, conversation.record, Store(Path(home)), cwd)
         case "Stop", _ if not any(map(_will_report, event.get("background_tasks") or [])):
             return conversation.before_stop()
         case "SessionStart", _:
-            conversation.remember(opened=False)  # A new process has only its own folder.
             return tell_agent(event, conversation.standing())
         case "UserPromptSubmit", _ if is_users(event["prompt"]):
             conversation.remember(suspended_at=_position(conversation.record), stops=0)
@@ -81,15 +76,6 @@ class Conversation:
             f"{strays[0]} must not change, by any tool. Write only {outputs}, and describe there "
             "what should change.",
         )
-
-    def before_prompt_for(self, files: list[Path]) -> Reply | None:
-        """Give the worktree the standing of the project's own folder. Later prompts are meant."""
-        worktree = edits.worktree_of(self.record)
-        is_inside = worktree and all(file.is_relative_to(worktree) for file in files)
-        if self._binding.opened or not is_inside:
-            return None
-        self.remember(opened=True)
-        return open_folder(str(worktree))
 
     def before_stop(self) -> Reply | None:
         record, binding = self.record, self._binding

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from classifiers.llm.definitions import INSTRUCTIONS
-from commands.claude.guards import EDITING_TOOLS, READING_TOOLS
+from commands.claude.edits import EDITING_TOOLS, READING_TOOLS
 from commands.claude.handover import CLASSIFIER, STARTERS
 from commands.claude.pages import fill
 

@@ -28,10 +28,10 @@ def permission(decision: Literal["allow", "ask", "deny"], reason: str) -> Reply:
     return {"hookSpecificOutput": specifics}
 
 
-def open_folder(folder: str) -> Reply:
-    """Answer a permission prompt with yes, and add `folder` to the session's working folders."""
-    update = {"type": "addDirectories", "directories": [folder], "destination": "session"}
-    decision = {"behavior": "allow", "updatedPermissions": [update]}
+def say_yes(*folders: str) -> Reply:
+    """Answer a permission prompt with yes, and add `folders` to the session's working folders."""
+    update = {"type": "addDirectories", "directories": list(folders), "destination": "session"}
+    decision = {"behavior": "allow", "updatedPermissions": [update] if folders else []}
     return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
 
 

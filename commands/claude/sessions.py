@@ -24,7 +24,6 @@ class Binding:
     suspended_at: str | None = None  # The workflow's position when the user last spoke.
     stopped_at: str | None = None  # Its progress when the agent last tried to stop,
     stops: int = 0  # and how often it has tried there.
-    opened: bool = False  # Its worktree is among the session's working folders.
 
     @classmethod
     def read(cls, path: Path) -> "Binding":

@@ -18,6 +18,37 @@ def type_command(hook):
     return call
 
 
+@pytest.fixture
+def prompt_for(hook):
+    """Return the hook's answer to a prompt about a file, or None if the user gets it."""
+
+    def call(tool, path, mode="default", suggestions=({"type": "addDirectories"},)):
+        asked = {"tool_name": tool, "tool_input": {"file_path": str(path)}, "permission_mode": mode}
+        reply = hook("PermissionRequest", permission_suggestions=suggestions, **asked)
+        return reply and reply["hookSpecificOutput"]["decision"]
+
+    return call
+
+
+def test_a_worktree_gets_the_standing_of_the_projects_own_folder(repo, start, prompt_for):
+    tree = start("--worktree", "--quick").workdir
+
+    for answer in (prompt_for("Read", tree / "a"), prompt_for("Edit", tree / "a", "acceptEdits")):
+        assert answer["updatedPermissions"][0]["directories"] == [str(tree)]
+    assert prompt_for("Edit", tree / "a") is None
+    assert prompt_for("Read", tree / "../other") is None
+    assert prompt_for("Read", tree / "a", suggestions=None) is None
+    assert prompt_for("Edit", tree / ".claude/settings.json", "acceptEdits") is None
+
+
+def test_a_reviewer_may_read_its_diff_from_any_folder(repo, start, prompt_for):
+    drive(start("--quick"), "reviewer")
+    (diff,) = repo.glob(".wfsm/runs/*/*.diff")
+
+    assert prompt_for("Read", diff) == {"behavior": "allow", "updatedPermissions": []}
+    assert prompt_for("Edit", diff, "acceptEdits") is None
+
+
 def test_plain_steps_are_granted_once_the_user_has_brought_wfsm_in(type_command, use):
     lines = [
         *("wfsm next --id a-1", "wfsm status --json 2>&1", "wfsm init 'add $x' --quick"),

@@ -153,21 +153,6 @@ def test_with_a_worktree_an_editing_step_may_change_only_that(repo, start, use):
     assert use("Write", file_path=repo / "app.py") == "deny"
 
 
-def test_the_first_prompt_about_the_worktree_makes_it_a_working_folder(repo, start, hook):
-    def prompt(tool, path, mode="default"):
-        given = {"tool_name": tool, "tool_input": {"file_path": str(path)}}
-        reply = hook("PermissionRequest", permission_mode=mode, **given)
-        return reply and reply["hookSpecificOutput"]["decision"]["updatedPermissions"][0]
-
-    inside = start("--worktree", "--quick").workdir / "app.py"
-    assert prompt("Read", inside.parent / "../secret") is prompt("Write", inside) is None
-
-    assert prompt("Read", inside)["directories"] == [str(inside.parent)]
-    assert prompt("Read", inside) is None
-    hook("SessionStart", source="resume")
-    assert prompt("Write", inside, "acceptEdits")
-
-
 def test_a_custom_step_may_edit_only_if_its_kind_does(start, use, repo):
     kinds = {"survey": "report", "changelog": "edit", "security": "review"}
     steps = "".join(f'[steps.{n}]\nkind = "{kind}"\nprompt = "Go."\n' for n, kind in kinds.items())
