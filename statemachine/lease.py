@@ -94,12 +94,14 @@ class DrivenWorkflow(Workflow):
     def fail_task(
         self, task_id: str, bill: Bill, analysis: FailureAnalysis, detail: str
     ) -> float | None:
-        """Count a failed try. If its cause passes by itself, return the seconds to wait."""
+        """Count a failed try. If the next must wait for the cause to pass, return the seconds."""
         with self._charging(task_id, bill) as (record, task):
             task.agent = "started"
             failures.note_failure(record, task, analysis, detail)
             stated = analysis.wait_seconds
-            return None if stated is None else tries.back_off(record, task, stated)
+            if stated is None or task.failures > record.settings.task_retries:
+                return None
+            return tries.back_off(record, task, stated)
 
     def wait_for_limit(self, task_id: str, bill: Bill, until: datetime, why: str) -> bool:
         """Note a usage limit, at the cost of no try. False if the task has met too many."""

@@ -27,8 +27,9 @@ class Claude(Agent):
         # These rules hold paths and commands, which --allowedTools would split at a comma. A rule's
         # path is a pattern in which `//` is the root, and `Edit` covers every way of writing.
         output = f"Edit(/{_escaped(str(job.output), '*?[]')})"
+        reading = (f"Read(/{_escaped(str(folder), '*?[]')}/**)" for folder in access.readable)
         permissions = {
-            "allow": [output, *map(_bash, access.commands)],
+            "allow": [output, *reading, *map(_bash, access.commands)],
             "deny": [*map(_bash, NEVER)],
         }
         budget = None if job.budget is None else f"{max(job.budget, _LEAST_BUDGET):.4f}"

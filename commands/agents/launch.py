@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from classifiers.base.files import write_atomically
-from classifiers.base.process import run_group
+from classifiers.base.process import STOPPED, TIMED_OUT, run_group
 from classifiers.llm.agents.report import Usage
 from commands.agents.failures import failure_in
 from commands.agents.monitor import Monitor
@@ -68,7 +68,8 @@ def _run(
             except OSError as error:
                 message = f"{invocation.argv[0]}: command not found: {error}"
                 return Result(_NOT_FOUND, failure=Failure("other", message))
-            exit_code = 0 if monitor.overstayed else exit_code
+            if exit_code in (STOPPED, TIMED_OUT) and monitor.only_exit_is_left:
+                exit_code = 0  # We ended it, so its closing event is what counts.
             report.close(exit_code, monitor.finish())
     failure = failure_in(report, exit_code, job.log)
     if failure and cancel.is_set():

@@ -25,22 +25,20 @@ class Monitor:
         self._on_activity = on_activity
         self._unfinished_line = b""
         self._last_heard = time.monotonic()
-        self.overstayed = False
+
+    @property
+    def only_exit_is_left(self) -> bool:
+        """Without its output, an agent that has reported may still be waiting for a subagent."""
+        return self._report.ended and (self._report.error is not None or self._output.exists())
 
     def poll(self) -> bool:
-        """Read what is new, and tell whether the agent has done all but exit."""
-        report, doing = self._report, self._report.doing
+        """Read what is new, and tell whether the agent should be ended."""
+        doing = self._report.doing
         if self._read_more():
             self._last_heard = time.monotonic()
-        if report.doing != doing:
-            self._on_activity(report.doing)
-        # Without its output, an agent that has reported may still be waiting for a subagent.
-        self.overstayed = (
-            report.ended
-            and time.monotonic() - self._last_heard > GRACE
-            and (report.error is not None or self._output.exists())
-        )
-        return self.overstayed
+        if self._report.doing != doing:
+            self._on_activity(self._report.doing)
+        return time.monotonic() - self._last_heard > GRACE and self.only_exit_is_left
 
     def finish(self) -> str:
         """Read all that is left, and return the end of the log."""

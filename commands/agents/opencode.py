@@ -21,9 +21,11 @@ class Opencode(Agent):
         web = "allow" if access.web else "deny"
         # Its patterns let a command that may only read send its output to a file.
         denied = NEVER if access.edits else (*NEVER, "*>*")
+        # Edits are allowed by default. Saying so again would overrule the user's own denials.
+        no_edits = "../*" if access.edits else "*"
         outside = (f"{folder}/*" for folder in (*access.readable, scratch))
         permissions = {
-            "edit": {"*": "allow" if access.edits else "deny", "../*": "deny", _own(job): "allow"},
+            "edit": {no_edits: "deny", _own(job): "allow"},
             "bash": {"*": "deny"}
             | dict.fromkeys(access.commands, "allow")
             | dict.fromkeys(denied, "deny"),

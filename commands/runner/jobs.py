@@ -73,7 +73,7 @@ def _access(record: Record, task: Assignment, logs: Path) -> Access:
         checks=tuple(filter(None, checks)),
         allowed_commands=tuple(settings.allow_commands) if task.edits else (),
         allowed_tools=None if tools is None else tuple(tools),
-        readable=(logs, *(record.path(path).parent for path in task.reading)),
+        readable=tuple(dict.fromkeys((logs, *(record.path(it).parent for it in task.reading)))),
     )
 
 

@@ -98,7 +98,7 @@ class Runner:
         workflow, progress = self._workflow, self._progress
         moves, awaited = len(workflow.record.history), workflow.record.visit.waiting_for
         if awaited:
-            progress.tick(f"{workflow.state}: {awaited}")
+            progress.tick(f"{workflow.state}: running {awaited}")
         else:
             require_branch(workflow.record)
         try:
@@ -113,7 +113,7 @@ class Runner:
         for move in workflow.record.history[moves:]:
             progress.say(f"{move.source} → {move.dest}: {move.reason}")
         if (begun := workflow.record.visit.waiting_for) and begun != awaited:
-            progress.say(begun)
+            progress.say(f"running {begun}")
 
     def _refuse(self, task_id: str, problem: str) -> None:
         """Count output that its step does not accept as a failed try, whose session goes on."""

@@ -27,6 +27,9 @@ class Rig:
         """All that the user has said, which includes what the agent adds to it."""
         return "\n".join(text for role, text in self.turns(request) if role == "user")
 
+    def read(self, path):
+        return self.run(f"cat {shlex.quote(str(path))}")
+
     @contextmanager
     def serving(self, script, home, monkeypatch):
         """Put the agent on PATH, and serve it `script`."""
@@ -65,6 +68,9 @@ class Claude(_OnAnthropic):
     def run(self, command):
         return mock_api.tool("Bash", command=command)
 
+    def read(self, path):
+        return mock_api.tool("Read", file_path=str(path))
+
 
 class Opencode(_OnAnthropic):
     name = "opencode"
@@ -85,6 +91,9 @@ class Opencode(_OnAnthropic):
 
     def run(self, command):
         return mock_api.tool("bash", command=command, description="Run it")
+
+    def read(self, path):
+        return mock_api.tool("read", filePath=str(path))
 
 
 class Codex(Rig):

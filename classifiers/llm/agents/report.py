@@ -15,6 +15,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticUseDefault
 
+from classifiers.base.secrets import hide_secrets
 from classifiers.base.text import one_line
 
 Tokens = Annotated[int, Field(ge=0, le=10**12, strict=True)]
@@ -89,4 +90,4 @@ def tool_call(name: str, arguments: dict[str, object]) -> str:
     """Name a call by its tool and what it acts on, as in "Bash(rm -rf build)"."""
     subjects = (arguments.get(key) for key in _SUBJECTS)
     subject = next((text for text in subjects if text and isinstance(text, str)), None)
-    return one_line(name) + (f"({one_line(subject, 200)})" if subject else "")
+    return one_line(name) + (f"({one_line(hide_secrets(subject), 200)})" if subject else "")

@@ -32,6 +32,13 @@ def test_an_agent_that_has_reported_and_does_not_exit_is_ended_and_accepted(job)
     assert (result.exit_code, result.failure, result.usage.cost_usd) == (0, None, 0.25)
 
 
+def test_a_time_out_that_falls_within_the_grace_does_not_undo_a_result(job, monkeypatch):
+    """The work was done in time."""
+    monkeypatch.setattr(monitor, "GRACE", 600)
+
+    assert run(f"{WRITE}; {DONE}; sleep 600", replace(job, timeout=1.5)).failure is None
+
+
 def test_an_agent_that_has_reported_but_written_nothing_is_left_to_work(job):
     """Its subagent may still be at it."""
     run(f"{DONE}; sleep 0.5; {WRITE}", job)

@@ -65,17 +65,20 @@ def sent(api):
 
 def test_a_role_that_reads_can_run_the_tests_and_write_nothing_but_its_output(rig, serve, job):
     """Its tokens, its denials and what it does are all reported."""
-    root, seen = job.workdir, []
+    root, seen, diff = job.workdir, [], Path("runs/task.diff").absolute()
+    diff.parent.mkdir()
+    diff.write_text("A diff from outside the project")
     calls = [
         rig.write(root / "stray.py", "x"),
         rig.write(root / "specs/stray.md", "x"),
         rig.run("touch stray.txt"),
         rig.run("git status > stray.log"),
         rig.run("git diff --no-index --output=stray.diff old.py test_it.py"),
+        rig.read(diff),
         rig.run("python3 -m pytest test_it.py::test_a"),
     ]
     api = serve(working(rig, *calls))
-    job = replace(job, access=Access(checks=("python3 -m pytest -q",)))
+    job = replace(job, access=Access(checks=("python3 -m pytest -q",), readable=(diff.parent,)))
 
     result = run_agent(agent_named(rig.name), job, on_activity=seen.append)
 
@@ -83,9 +86,10 @@ def test_a_role_that_reads_can_run_the_tests_and_write_nothing_but_its_output(ri
     assert list(root.rglob("stray.*")) == []
     assert len(result.denied) == (0 if rig.name == "codex" else 5)  # A sandbox reports none.
     assert "1 passed" in sent(api)
+    assert "A diff from outside" in sent(api)
     assert "swordfish" not in sent(api)
     assert 'Look at "this"' in rig.prompt(api.requests[0])
-    assert (result.usage.input_tokens, result.usage.output_tokens) == (800, 160)
+    assert (result.usage.input_tokens, result.usage.output_tokens) == (900, 180)
     assert (result.usage.cost_usd is not None) == agent_named(rig.name).reports_cost
     assert any("pytest" in doing for doing in seen)
 

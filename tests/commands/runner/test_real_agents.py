@@ -18,7 +18,7 @@ ROLES = {
     "planning": "planner",
     "implementing": "implementer",
     "reviewing": "reviewer",
-    "fixing": "debugger",
+    "putting right": "debugger",
     "documenting": "documenter",
 }
 FIXED = "def total(prices):\n    return sum(prices)\n"
@@ -50,11 +50,13 @@ def playing(rig, **calls):
     """Script a model that makes its role's `calls`, writes its output, and stops."""
 
     def reply(request):
-        prompt = rig.prompt(request)
+        turns = rig.turns(request)
+        asked = max(n for n, (_, text) in enumerate(turns) if "write this file" in text)
+        prompt = turns[asked][1]
         role = ROLES[re.search(rf"You are ({'|'.join(ROLES)})", prompt)[1]]
-        output = Path(re.findall(r"write this file:\n(.*)", prompt)[-1])
+        output = Path(re.search(r"write this file:\n(.*)", prompt)[1])
         steps = [*calls.get(role, ()), rig.write(output, good_output(role, Path("new")))]
-        turn = sum(speaker == "assistant" for speaker, _ in rig.turns(request))
+        turn = sum(speaker == "assistant" for speaker, _ in turns[asked:])
         return steps[turn] if turn < len(steps) else rig.say("Done.")
 
     return reply
@@ -80,18 +82,16 @@ def test_a_failing_test_is_taken_to_a_verified_end(wfsm, serve, shop, name):
 
 
 def test_claude_takes_the_whole_route_with_its_outputs_under_its_own_folder(wfsm, serve, shop):
-    """It may write nothing under .claude, so it drafts them elsewhere."""
+    """Its second phase changes nothing, and is sent back to the same session."""
     (shop / ".claude/specs").mkdir(parents=True)
-    serve(
-        CLAUDE,
-        playing(
-            CLAUDE, debugger=fixing(CLAUDE, shop), implementer=[CLAUDE.run("cp old.py shop.py")]
-        ),
-    )
+    still_wrong = [CLAUDE.run("cp old.py shop.py")]
+    serve(CLAUDE, playing(CLAUDE, implementer=still_wrong, debugger=fixing(CLAUDE, shop)))
 
     outcome = wfsm("run", "add a total", "--scope", "full-implementation", "--json")
 
-    assert (outcome.json["verified"], outcome.json["denied_tools"]) == (True, []), outcome.err
+    assert (outcome.json["status"], outcome.json["denied_tools"]) == ("complete", []), outcome.err
+    assert (outcome.json["tests"], outcome.json["review"]) == ("passed", "APPROVED")
+    assert "implementer-3 resumed" in outcome.err
     assert len(list(shop.glob(".claude/specs/*/*/*.md"))) >= 7
 
 
@@ -123,16 +123,23 @@ def test_a_researchers_denied_calls_are_reported(wfsm, serve, shop):
     assert outcome.json["denied_tools"] == [f"Write({shop}/stray.py)", "Bash(touch stray.txt)"]
 
 
-def test_a_retry_goes_on_in_the_same_session(wfsm, serve, shop):
-    """What the first try explored is not paid for again."""
-    then = playing(CODEX, researcher=[None])
-    api = serve(CODEX, lambda request: then(request) or CODEX.say("I looked at it."))
+def test_a_retry_and_an_answer_go_on_in_the_same_session(wfsm, serve, shop):
+    """The first try writes nothing and the second asks a question. Tokens are counted once."""
+    acts = iter([None, "Status: BLOCKED\nWhich shop?\n", None, "Findings.\n", None])
 
-    outcome = wfsm("run", "the shop", "--scope", "research-only", "--agent", "codex")
+    def reply(request):
+        output = re.findall(r"write this file:\n(.*)", CODEX.prompt(request))[-1]
+        return CODEX.write(output, text) if (text := next(acts)) else CODEX.say("I looked.")
 
-    assert "researcher-1 resumed" in outcome.err
-    assert ("assistant", "I looked at it.") in CODEX.turns(api.requests[-1])
-    assert "300 tokens in, 60 out" in outcome.out
+    api = serve(CODEX, reply)
+    wfsm("run", "the shop", "--scope", "research-only", "--agent", "codex")
+    wfsm("answer", "The old one.")
+
+    outcome = wfsm("resume")
+
+    assert outcome.code == 0, outcome.err
+    assert CODEX.turns(api.requests[-1]).count(("assistant", "I looked.")) == 2
+    assert "500 tokens in, 100 out" in outcome.out
 
 
 def test_a_run_without_an_anthropic_back_end_is_classified_by_its_own_agent(wfsm, serve, shop):
