@@ -70,6 +70,12 @@ def test_a_sample_of_each_state_goes_on_to_the_end(project, sample):
     if workflow.state not in ("initialize", "research", "plan"):
         workflow.plan.write_text(PLAN)
 
+    # The samples come without their snapshots, which a proof of format 2 needs once work has begun.
+    can_be_proved = sample.parent.name == "format_1" or workflow.state in (
+        *list(State)[:3],
+        "complete",
+    )
+
     drive(workflow)
 
-    assert workflow.verified
+    assert (workflow.status, workflow.verified) == ("complete", can_be_proved)
