@@ -51,8 +51,7 @@ def open_assignments(record: Record) -> list[Assignment]:
 
 def may_be_too_big(record: Record) -> bool:
     """Tell whether the current task is the one that may refuse the short route."""
-    first_edit = next((step for step in record.flow.steps if step.edits), None)
-    return record.size == "small" and not record.quick and record.step is first_edit
+    return record.size == "small" and not record.quick and record.step is record.flow.author
 
 
 def render(record: Record, task: Assignment) -> Task:
@@ -104,15 +103,15 @@ def _checks(record: Record, task: Assignment) -> str:
     settings, folders = record.settings, record.settings.folders
     own = settings.steps.get(task.step)
     named = {"tests": settings.test_command, **settings.checks, task.step: own and own.check}
-    commands = "".join(
-        f"\n{f'In {record.path(folders[name])}:{chr(10)}' if name in folders else ''}{quote(line)}"
-        for name, line in named.items()
-        if line
-    )
-    proves = settings.test_command and _is_author(record, task)
-    return commands and f"## Tests\nThe work is checked by running:{commands}" + (
-        f"\n{_NEEDS_TEST}" if proves else ""
-    )
+    lines = []
+    for name, command in named.items():
+        if command and name in folders:
+            lines.append(f"In {record.path(folders[name])}:")
+        if command:
+            lines.append(quote(command))
+    if settings.test_command and _is_author(record, task):
+        lines.append(_NEEDS_TEST)
+    return "\n".join(["## Tests", "The work is checked by running:", *lines]) if lines else ""
 
 
 def _ways_out(record: Record, task: Assignment) -> list[str]:
@@ -126,6 +125,5 @@ def _ways_out(record: Record, task: Assignment) -> list[str]:
 
 def _is_author(record: Record, task: Assignment) -> bool:
     """Tell the step that makes the change, and the one that mends it, from those that add to it."""
-    editors = [step for step in record.flow.steps if step.edits]
-    authors = [*editors[:1], *(step for step in editors if step.on_demand)]
-    return record.flow.deep and any(step.name == task.step for step in authors)
+    step = record.flow.find(task.step)
+    return bool(step and record.flow.deep and (step is record.flow.author or step.on_demand))

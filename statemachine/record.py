@@ -73,6 +73,12 @@ class Flow:
         """Whether changing the project is its purpose, and not just its answer to a failure."""
         return any(step.edits and not step.on_demand for step in self.steps)
 
+    @property
+    def author(self) -> FlowStep | None:
+        """The step that makes the change: the first that edits, by preference a built-in one."""
+        editors = (step for step in self.steps if step.edits)
+        return min(editors, key=lambda step: step.name != step.kind, default=None)
+
 
 @dataclass(eq=False, repr=False)
 class Move:

@@ -117,7 +117,7 @@ def _proof(workflow: Workflow) -> str:
     passed = "; ".join(proof.detail for proof in record.proofs if proof.result == "passed")
     others = [f"{p.check}, {p.result}: {p.detail}" for p in record.proofs if p.result != "passed"]
     covers = (
-        f"of the files as it left them (snapshot {record.final_tree[:12]})"
+        f"This is of the files as the work left them (snapshot {record.final_tree[:12]})"
         if record.final_tree
         else ""
     )

@@ -55,12 +55,14 @@ def is_handed_out(record: Record, space: Workspace) -> Outcome:
     shown = "\n".join(f"{each.check}: {each.result}: {each.detail}" for each in record.proofs)
     proof = f"\nWhat wfsm has checked:\n{quote(shown)}" if shown else ""
     care = "\nNo tests were run, so read with extra care." if record.tests == "not-run" else ""
-    return More([Work("review", "Review", scope + proof + care, attachment=changes.patch())])
+    name = record.visit.step or ""
+    return More([Work(name, name.capitalize(), scope + proof + care, attachment=changes.patch())])
 
 
 def approves(record: Record, space: Workspace) -> Outcome:
     (task,), name = record.visit.tasks, record.visit.step or ""
     output, first = record.path(task.output), task.redoes or task.id
+    title = "the review" if name == "review" else f"the {name} review"
     try:
         review = space.read_review(output)
     except BadInput as error:
@@ -78,13 +80,13 @@ def approves(record: Record, space: Workspace) -> Outcome:
 
     if review.verdict == "APPROVED":
         tests = "tests not run" if record.tests == "not-run" else f"the tests {record.tests}"
-        return Passed(f"{tests}, the {name} approves", **facts("passed", f"the {name} approves"))
+        return Passed(f"{tests}, {title} approves", **facts("passed", f"{title} approves"))
     if review.verdict == "CHANGES_REQUESTED":
         issues = "\n".join(f"- {issue}" for issue in review.issues) or review.summary
-        summary, brief = f"the {name} asks for changes", f"The review in {output} asks for changes:"
+        summary, brief = f"{title} asks for changes", f"The review in {output} asks for changes:"
         return Failed(summary, f"{brief}\n{quote(issues)}", **facts("failed", summary))
     summary = f"the review in {output} needs discussion: {review.summary}".rstrip(".")
-    return Undecided("review", summary, **facts("failed", f"the {name} needs discussion"))
+    return Undecided("review", summary, **facts("failed", f"{title} needs discussion"))
 
 
 def is_stale(record: Record, step: FlowStep, changes: Changes) -> bool:

@@ -62,7 +62,7 @@ def _proof(finding: Finding, record: Record, excuse: str | None) -> Proof:
 
 def _for_author(record: Record, finding: Finding) -> Work | None:
     """Address a finding to the role that made the change, unless it has had its second chance."""
-    author = next((step for step in record.flow.steps if step.edits), None)
+    author = record.flow.author
     if author is None or finding.check in record.sent_back or record.gave_up:
         return None
     brief = finding.brief if "No-test" in finding.brief else f"{finding.brief}\n{_EXCUSE}"
