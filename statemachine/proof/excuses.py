@@ -14,6 +14,7 @@ from statemachine.suites import Case, Outcome
 _NAME_IS_GONE = re.compile(
     r"Import|ModuleNotFound|Attribute|NameError|not a function|not defined|not find|not provide"
 )
+_NAME = re.compile(r"\w+")
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 _EVASION = re.compile(r"\b(?:except|catch|suppress|return|if)\b|mock|patch", re.IGNORECASE)
 
@@ -58,8 +59,18 @@ def files_behind(change: Change, case: Case) -> list[str]:
 
 def edited_words(change: Change, files: list[str]) -> set[str]:
     """Return the words that took each other's place in these files' old lines."""
-    pairs = (map(words_in, pair) for name in files for pair in change.replaced_lines(name))
-    return {word for old, new in pairs if old - new for word in old ^ new}
+    pairs = (pair for name in files for pair in change.replaced_lines(name))
+    return {word for old, new in pairs for word in _swapped_words(old, new)}
+
+
+def _swapped_words(old_code: str, new_code: str) -> set[str]:
+    """Return the words in which two texts differ, or none if the second only adds to the first."""
+    old, new = words_in(old_code), words_in(new_code)
+    if old - new:
+        return old ^ new
+    # A name can go while its words stay, as when `total` becomes `grand_total`.
+    old, new = set(_NAME.findall(old_code)), set(_NAME.findall(new_code))
+    return words_in(" ".join(old ^ new)) if words_in(" ".join(old - new)) else set()
 
 
 def _follows_the_request(evidence: Comparison, loss: Loss) -> bool:
@@ -67,13 +78,15 @@ def _follows_the_request(evidence: Comparison, loss: Loss) -> bool:
     if (heir := loss.successor or _renamed(evidence, case)) is None:
         return False
     old, new = _words_of(change.old, case), _words_of(change.new, heir)
-    is_untouched = change.old.definition(case) == change.new.definition(heir)
+    old_code, new_code = change.old.definition(case), change.new.definition(heir)
+    is_untouched = old_code == new_code
     if is_untouched:
         words = edited_words(change, files_behind(change, case))
     else:
         # A name that is only added tells nothing, since any test may call the new function.
-        quoted = words_in(" ".join(_QUOTED.findall(change.new.definition(heir) or ""))) - old
-        words = (old ^ new if old - new else quoted) if loss.successor else old - new
+        quoted = words_in(" ".join(_QUOTED.findall(new_code or ""))) - old
+        swapped = _swapped_words(old_code or "", new_code or "")
+        words = (swapped or quoted) if loss.successor else old - new
     if not evidence.request.changes(title_of(case), words):
         return False
     if not (is_untouched and change.reaches_every_test) and _asserts_the_same(evidence, case, heir):

@@ -188,3 +188,14 @@ def test_a_skip_cannot_hide_an_exit():
     skipped = TESTS.replace("def test_label", SKIP + "label")
 
     assert kept(Shop(), {"shop.py": exits, "test_shop.py": skipped}).remedy == "debug"
+
+
+@pytest.mark.parametrize("name", ["amount", "grand_total"])
+def test_a_renaming_is_excused_though_the_tests_title_keeps_the_old_word(name):
+    """`test_total` still says "total" after the function that it calls does not."""
+    files = {
+        "shop.py": SHOP.replace("total", name),
+        "test_shop.py": TESTS.replace("shop.total", f"shop.{name}"),
+    }
+
+    assert Shop().prove(files, f"rename total to {name}")["tests-kept"].result == "passed"
