@@ -16,7 +16,12 @@ class Before:
         self._moves, self._notices = len(record.history), len(record.notices)
         self._visit, self._pause, self._landed = record.visit, record.pause, record.landed
         self._tasks = {task.id for task in record.visit.tasks}
-        self._proofs = list(record.proofs)
+        self._proofs, self._status = list(record.proofs), record.status
+
+    def has_stopped(self, record: Record) -> bool:
+        """Tell whether the change paused or ended the workflow."""
+        is_new = record.status != self._status or record.pause is not self._pause
+        return is_new and record.status != "active"
 
     def events(self, record: Record) -> Iterator[Event]:
         for proof in (each for each in record.proofs if each not in self._proofs):

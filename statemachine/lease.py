@@ -76,6 +76,7 @@ class DrivenWorkflow(Workflow):
             record.path(task.output).parent.mkdir(parents=True, exist_ok=True)
             task.agent = "started"
             record.usage.calls, record.usage.retry_at = record.usage.calls + 1, None
+            record.usage.limited = None
         return render(record, task)
 
     def problem_with(self, task_id: str) -> str | None:

@@ -81,6 +81,19 @@ class Flow:
 
 
 @dataclass(eq=False, repr=False)
+class Ticket:
+    """A workflow's place in the backlog, and what `work` must remember about it."""
+
+    order: int  # The lowest goes first.
+    after: list[str] = field(default_factory=list)  # The workflows that it waits for.
+    started: bool = False  # It has its worktree and its folder.
+    taken_at: str | None = None  # How far it had come when a run took it. A run's end clears this.
+    deaths: Count = 0  # The runs in a row that died with no progress between them.
+    obstacle: str | None = None  # Why `work` did not land it, where no debugger could help.
+    held_back: bool = False  # Only a person may land it.
+
+
+@dataclass(eq=False, repr=False)
 class Move:
     """One line of the history."""
 
@@ -200,6 +213,7 @@ class Usage:
     output_tokens: Count = 0
     seconds: Amount = 0.0
     retry_at: str | None = None  # When a limit or a back-off ends. The next try clears it.
+    limited: str | None = None  # The agent whose usage limit that is, if it is one.
     sessions: dict[str, Session] = field(default_factory=dict)  # By the task that began each.
 
 
@@ -252,6 +266,7 @@ class Record:
     size: Size | None = None
     quick: bool = False
     diagnosis_only: bool = False
+    ticket: Ticket | None = None
     continues: str | None = None
     earlier_requests: list[str] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)  # Agents' questions, each with its answer.
@@ -295,6 +310,11 @@ class Record:
     def awaits_landing(self) -> bool:
         is_settled = self.landed or (self.worktree and self.worktree.removed)
         return self.status == "complete" and self.has_worktree and not is_settled
+
+    @property
+    def is_queued(self) -> bool:
+        """Whether it is in the backlog and has not begun. It may be on hold there."""
+        return self.ticket is not None and not self.ticket.started and not self.finished
 
     @property
     def on_route(self) -> bool:

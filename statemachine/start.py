@@ -1,7 +1,9 @@
 """Starting a workflow: from a request to a checkpoint with a folder of its own."""
 
 import os
-from contextlib import AbstractContextManager, nullcontext
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,7 @@ from classifiers.classification import ClassificationLike, Classifier
 from statemachine.draft import Request, draft
 from statemachine.folders import new_folder
 from statemachine.follow_ups import settings_after, workdir_after
-from statemachine.record import Driver, Record
+from statemachine.record import Driver, Record, Ticket
 from statemachine.settings import load_settings
 from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
@@ -66,28 +68,39 @@ def follow(earlier: Record, store: Store, description: str, **options: Any) -> W
 
 def create(drafted: Record, store: Store, *, driver: Driver = "caller") -> Workflow:
     """Give a draft its folder and an id that no other workflow has, and save it."""
+    with numbered_folder(drafted, store) as folder:
+        return _save_new(replace(drafted, folder=drafted.relative(folder), driver=driver), store)
+
+
+def enqueue(drafted: Record, store: Store, after: Iterable[str] = ()) -> Workflow:
+    """Put a draft in the backlog. It gets its worktree and its folder when its work begins."""
+    ticket = Ticket(time.time_ns(), list(dict.fromkeys(after)))
+    return _save_new(replace(drafted, ticket=ticket, driver="runner"), store)
+
+
+@contextmanager
+def numbered_folder(drafted: Record, store: Store) -> Iterator[Path]:
+    """Make a draft's folder. If the block raises, a new one is removed again."""
+    unnumbered = drafted.path(drafted.folder)
+    if drafted.continues and unnumbered.is_dir():
+        yield unnumbered
+        return
     # Worktrees get merged, so their numbers must differ from each other's too.
     siblings = Path(drafted.worktree.path).parent if drafted.worktree else store.worktrees
-    with (
-        locked(siblings) if siblings.is_dir() else nullcontext(),
-        _folder_for(drafted, store, siblings) as folder,
-    ):
-        record = replace(drafted, folder=drafted.relative(folder), driver=driver)
-        while not _save_if_new(record, store):
-            record.id = record.id[:-4] + os.urandom(2).hex()
+    with locked(siblings) if siblings.is_dir() else nullcontext():
+        checkouts = (store.home.parent, *siblings.glob("*"))
+        elsewhere = [checkout / Path(drafted.folder).parent for checkout in checkouts]
+        with new_folder(unnumbered.parent, unnumbered.name, elsewhere) as folder:
+            yield folder
+
+
+def _save_new(record: Record, store: Store) -> Workflow:
+    while not _save_if_new(record, store):
+        record.id = record.id[:-4] + os.urandom(2).hex()
     for notice in record.notices:
         logging = replace(record.settings.classifier, home=store.home)
         log_event(logging, "notice", id=record.id, message=notice)
     return Workflow(store, record)
-
-
-def _folder_for(drafted: Record, store: Store, siblings: Path) -> AbstractContextManager[Path]:
-    unnumbered = drafted.path(drafted.folder)
-    if drafted.continues and unnumbered.is_dir():
-        return nullcontext(unnumbered)
-    checkouts = (store.home.parent, *siblings.glob("*"))
-    elsewhere = [checkout / Path(drafted.folder).parent for checkout in checkouts]
-    return new_folder(unnumbered.parent, unnumbered.name, elsewhere)
 
 
 def _save_if_new(record: Record, store: Store) -> bool:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from statemachine import pauses
+from statemachine.backlog.rules import agent_of
 from statemachine.failures import MAX_WAIT
 from statemachine.record import Assignment, Record, Session
 
@@ -51,7 +52,7 @@ def back_off(record: Record, task: Assignment, stated: float) -> float:
 
 def wait_for_limit(record: Record, task: Assignment, until: datetime, why: str) -> None:
     """Put the next try off until a usage limit lifts, and pause if that is too long to wait."""
-    task.limits += 1
+    task.limits, record.usage.limited = task.limits + 1, agent_of(record, task.role)
     seconds = max((until - datetime.now(UTC)).total_seconds(), record.settings.retry_wait)
     _put_off(record, seconds)
     if seconds > MAX_WAIT:

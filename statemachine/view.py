@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from classifiers.classification import Classification, Size
 from classifiers.scope import Scope
+from statemachine.backlog.rules import Standing, is_in_backlog, standing_of
 from statemachine.moves import rewind_targets
 from statemachine.prompts import open_assignments
 from statemachine.record import Driver, PauseKind, Record, Status, TestStatus, Verdict
@@ -98,8 +99,20 @@ class WorkflowView:
         return self._record.classification
 
     @property
-    def status(self) -> Status:
-        return self._record.status
+    def status(self) -> Status | Literal["queued"]:
+        record = self._record
+        return "queued" if record.is_queued and not record.pause else record.status
+
+    @property
+    def after(self) -> list[str]:
+        """The ids of the workflows that `add --after` made it wait for."""
+        return list(self._record.ticket.after) if self._record.ticket else []
+
+    @property
+    def waiting(self) -> str | None:
+        """What keeps a workflow of the backlog from going on or landing, other than a pause."""
+        standing = self._standing()
+        return standing.reason or None if standing and not self._record.pause else None
 
     @property
     def pause_kind(self) -> PauseKind | None:
@@ -211,6 +224,8 @@ class WorkflowView:
     def next_command(self) -> str | None:
         """What to type to go on; None if that is nothing, or `pause_reason` says it."""
         record = self._record
+        if not record.pause and (standing := self._standing()):
+            return standing.command or None
         if self.status != "active" or self.runner == "live":
             return None
         if not record.on_route:
@@ -218,6 +233,13 @@ class WorkflowView:
         if self.runner == "dead":
             return f"wfsm resume {self.id}"
         return f"wfsm {'next' if open_assignments(record) else 'advance'} --id {self.id}"
+
+    def _standing(self) -> Standing | None:
+        """Say where it stands in the backlog, if `work` is what drives it."""
+        record, store = self._record, self._store
+        if not is_in_backlog(record):
+            return None
+        return standing_of(record, store.get, is_driven=store.is_driven(record.id))
 
 
 def record_of(workflow: WorkflowView) -> Record:

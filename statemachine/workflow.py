@@ -44,6 +44,7 @@ class Workflow(WorkflowView):
         target = State.parse(state)
         with self._editing(logged=False) as record:
             self._require_unpaused(record)
+            _require_started(record)
             if target is record.state:
                 return
             assignments.keep_outputs(record)
@@ -70,6 +71,7 @@ class Workflow(WorkflowView):
         if wait is not None and not wait >= 0:
             raise BadInput(f"The wait cannot be {wait}.", "Give 0 or more seconds.")
         self.refresh()
+        _require_started(self._record)
         advance(self._store, self._record, self._editing, source=from_state, wait=wait)
         return self._tasks()
 
@@ -128,6 +130,7 @@ class Workflow(WorkflowView):
 
         reason = _checked(reason)
         with self._editing() as record:
+            _require_started(record)
             if not (record.status == "complete" and record.has_worktree):
                 rewind(record, self._space(record), state, reason)
                 return
@@ -206,6 +209,8 @@ class Workflow(WorkflowView):
         if job and record.visit.job != job:
             self._space().job(job).stop()  # Nobody will read its result.
         self._announce(events, logged=logged)
+        if before.has_stopped(record):
+            self._notify()
 
     def _announce(self, events: list[Event], *, logged: bool) -> None:
         if logged and events:
@@ -225,6 +230,12 @@ class Workflow(WorkflowView):
                 "Write the task's output file and exit.",
                 code="own-referee",
             )
+
+    def _notify(self) -> None:
+        if self._record.settings.notify:
+            from statemachine.notify import notify
+
+            notify(self)
 
     def _require_unpaused(self, record: Record) -> None:
         if record.pause is not None:
@@ -248,6 +259,15 @@ def _require_unfinished(record: Record) -> None:
             f"{record.id} is {record.status}.",
             'Start a new workflow with `wfsm init "REQUEST"`.',
             code="finished",
+        )
+
+
+def _require_started(record: Record) -> None:
+    if record.is_queued:
+        raise Refused(
+            f"{record.id} is queued, and has no worktree yet.",
+            "`wfsm work` starts it.",
+            code="queued",
         )
 
 

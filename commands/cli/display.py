@@ -35,7 +35,7 @@ def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
         ("Route", route_line(workflow)),
         ("Steps", steps_line(workflow)),
         ("Status", _status(workflow)),
-        ("Waiting", f"for {doing}" if (doing := waiting_for(workflow)) else ""),
+        ("Waiting", f"for {doing}" if (doing := waiting_for(workflow)) else workflow.waiting or ""),
         ("Plan", near(workflow.plan) if workflow.plan and os.path.isfile(workflow.plan) else ""),
         ("Tests", _tests(workflow) if checked else ""),
         ("Review", workflow.review or ""),
@@ -44,7 +44,7 @@ def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
         ("Cost", "" if workflow.cost_usd is None else f"${workflow.cost_usd:.2f}"),
         ("Branch", workflow.branch or ""),
         *_worktree(workflow),
-        ("Folder", near(workflow.folder)),
+        ("Folder", "" if record_of(workflow).is_queued else near(workflow.folder)),
         *(_findings(workflow) if workflow.status == "complete" else ()),
         ("Next", workflow.pause_reason or workflow.next_command or _follow_up(workflow)),
     ]

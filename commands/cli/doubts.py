@@ -6,6 +6,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from classifiers.base.log import log_event
+from classifiers.base.text import one_line
 from classifiers.scope import Scope
 from commands.cli import flags
 from commands.streams import tell
@@ -35,10 +36,10 @@ def settled_draft(
     """Draft the workflow that the arguments ask for. At a terminal, ask if its scope is a guess."""
     request = request or flags.request_in(args, "auto")
     drafted = flags.draft_for(request, settings, earlier=earlier)
-    at_terminal = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
-    if not (may_ask and at_terminal and _is_guess(drafted)) or args.json or settings.yes:
+    at_terminal = (stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    if not (may_ask and all(at_terminal) and is_guess(drafted)) or args.json or settings.yes:
         return drafted
-    if (scope := _ask(drafted.scope)) is None:
+    if (scope := _ask(drafted.description, drafted.scope)) is None:
         return drafted
     if scope is not drafted.scope:
         logging = replace(settings.classifier, home=Store.find().home)
@@ -53,17 +54,18 @@ def settled_draft(
     return flags.draft_for(replace(request, classification=chosen), settings, earlier=earlier)
 
 
-def _is_guess(drafted: Record) -> bool:
+def is_guess(drafted: Record) -> bool:
     why = drafted.classification
     sureness = why.edit_confidence if drafted.scope.changes_code else why.confidence
     return sureness < drafted.settings.classifier.confidence_threshold
 
 
-def _ask(guess: Scope) -> Scope | None:
+def _ask(request: str, guess: Scope) -> Scope | None:
     """Return the scope chosen, or None if there is no answer that makes sense."""
     scopes = [guess, *(scope for scope in _CHOICES if scope is not guess)]
     menu = (f"  {n}  {_CHOICES.get(scope, scope)} ({scope})\n" for n, scope in enumerate(scopes, 1))
-    tell(f"wfsm is not sure what you want. Should it:\n{''.join(menu)}Choose, or Enter for 1: ")
+    tell(f'wfsm is not sure what you want with "{one_line(request, 60)}". Should it:\n')
+    tell(f"{''.join(menu)}Choose, or Enter for 1: ")
     line = sys.stdin.readline() if select.select([sys.stdin], [], [], ANSWER_WAIT)[0] else ""
     answers = {str(n): scope for n, scope in enumerate(scopes, 1)} | {str(s): s for s in scopes}
     answers |= dict.fromkeys(("", "y", "yes"), guess)

@@ -18,9 +18,10 @@ from statemachine.settings import load_settings
 _SWITCH: dict[str, Any] = {"action": "store_const", "const": True}
 
 
-def add_request_flags(parser: ArgumentParser) -> None:
+def add_request_flags(parser: ArgumentParser, *, text_is_optional: bool = False) -> None:
     add = parser.add_argument
-    add("text", metavar="TEXT", help="the request; - reads it from stdin")
+    count = "?" if text_is_optional else None
+    add("text", nargs=count, metavar="TEXT", help="the request; - reads it from stdin")
     add("--from-file", action="store_true", help="TEXT names a file that holds the request")
     add("--command", default="coordinate", metavar="NAME", help="the command that asked")
     add("--classification", metavar="JSON", help="a classification, @FILE, or - for stdin")

@@ -46,6 +46,7 @@ class Row:
     fields: Mapping[str, Any]
     error: BadInput | None = None  # Why the line could not be read.
     unit: str = "line"
+    is_plain: bool = False
 
     def request(self) -> str:
         """Return the row's text, or raise BadInput if it has none that can be a request."""
@@ -124,7 +125,7 @@ def _parse(number: int, line: str | None) -> Row:
         cause = f"The line is longer than {MAX_LINE_CHARACTERS:,} characters."
         return Row(number, {}, _bad_row(cause))
     if not _LOOKS_LIKE_JSON.match(line):
-        return Row(number, {"text": line})
+        return Row(number, {"text": line}, is_plain=True)
     try:
         value = json.loads(line)  # It passes on a byte that is not UTF-8, so the row keeps its id.
     except (ValueError, RecursionError) as error:

@@ -23,6 +23,7 @@ from statemachine.record import Record
 from statemachine.settings import change_settings
 from statemachine.storage.imports import import_checkpoint, import_text
 from statemachine.storage.store import Store
+from statemachine.view import record_of
 from statemachine.workflow import Workflow
 from statemachine.workspace.branches import require_workdir
 from statemachine.workspace.names import name_files
@@ -105,6 +106,9 @@ def _resume(args: Namespace) -> Result:
     changes = args.plan or args.driver or any(value is not None for value in settings.values())
     if workflow.status == "complete" or (from_file and not changes):
         return _hand_back(workflow)
+    if record_of(workflow).is_queued:  # Only `work` gives it a worktree.
+        workflow.resume(plan=args.plan, **settings)
+        return show(workflow)
     if not args.driver and (workflow.driver == "caller" or from_file):
         workflow.resume(plan=args.plan, **settings)
         return _hand_back(workflow)
@@ -135,7 +139,7 @@ def _drive(workflow: DrivenWorkflow) -> Result:
     progress = Progress()
     progress.say(f"{workflow.id} is {workflow.scope}: {route_line(workflow)}")
     runner = Runner(workflow, progress)
-    with stoppable(workflow.id):
+    with stoppable(f"wfsm resume {workflow.id}"):
         runner.run()
     _bind_if_unfinished(workflow)
     denied = list(dict.fromkeys(runner.denied_tools))

@@ -1,4 +1,4 @@
-"""`status`, `list`, `history` and `graph`: the commands that only read."""
+"""`status`, `history` and `graph`: the commands that only read."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -8,7 +8,6 @@ from commands.cli.command import Command, Result
 from commands.cli.display import exports, route_line, show, steps_line
 from commands.cli.selection import add_id, selected
 from statemachine.states import INITIALIZE, TABLE
-from statemachine.storage.store import Store
 from statemachine.view import record_of
 from statemachine.workflow import Workflow
 
@@ -23,26 +22,6 @@ def _status(args: Namespace) -> Result:
     return (
         Result(workflow.to_dict(), exports(workflow)) if args.env else show(workflow, acted=False)
     )
-
-
-def _list(_: Namespace) -> Result:
-    store = Store.find()
-    workflows = [Workflow(store, record).to_dict() for record in store.records()]
-    workflows.sort(key=lambda each: each["created_at"])
-    rows = [("ID", "STATUS", "STATE", "SCOPE", "REQUEST")] + [
-        (
-            each["id"],
-            "stopped" if each["runner"] == "dead" else each["status"],
-            each["state"],
-            each["scope"],
-            one_line(each["description"], 50),
-        )
-        for each in workflows
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    empty = 'No workflows yet. Start one with `wfsm init "REQUEST"`.'
-    return Result({"workflows": workflows}, "\n".join(lines) if workflows else empty)
 
 
 def _history(args: Namespace) -> Result:
@@ -108,7 +87,6 @@ def mermaid(workflow: Workflow | None = None) -> str:
 
 COMMANDS = {
     "status": Command(_status_arguments, _status, "wfsm status", 'eval "$(wfsm status --env)"'),
-    "list": Command(lambda _: None, _list, "wfsm list", "wfsm list --json"),
     "history": Command(add_id, _history, "wfsm history --id 20261225-token"),
     "graph": Command(_graph_arguments, _graph, "wfsm graph", "wfsm graph --mermaid > route.mmd"),
 }

@@ -71,6 +71,15 @@ def _tiles(usage: Usage) -> Iterator[Element]:
         workflows.finished.percent,
         f"{_out_of(workflows.finished)}, {workflows.verified.count:,} verified",
     )
+    verified, per_request = workflows.verified, workflows.calls_per_request
+    yield _tile(
+        "Verified", verified.percent, f"{_out_of(verified)}, {workflows.landed.count:,} landed"
+    )
+    yield _tile(
+        "Agent calls per request",
+        NO_DATA if per_request is None else f"{per_request:.1f}",
+        "the mean of finished runs",
+    )
 
 
 def _tile(name: str, figure: object, note: str) -> Element:
@@ -116,6 +125,7 @@ def _breakdowns(usage: Usage) -> Iterator[Element]:
     yield _bars("Who answered", usage.classifications.sources | failures)
     yield _bars("Fallbacks by reason", usage.classifications.fallback_reasons, "caution")
     yield _bars("Workflows", usage.workflows.statuses)
+    yield _bars("What the proof caught", usage.workflows.caught, "caution")
     yield _bars("Judgments", usage.judgments.kinds)
     yield _bars("Judgments' fallbacks by reason", usage.judgments.fallback_reasons, "caution")
 

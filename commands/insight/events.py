@@ -59,12 +59,23 @@ class Corrected:
     timestamp: str = ""
 
 
-Event = Classified | Judged | Corrected
+@dataclass(frozen=True)
+class Checked:
+    """What one check of a workflow's proof showed."""
+
+    id: str
+    check: str
+    result: str
+    timestamp: str = ""
+
+
+Event = Classified | Judged | Corrected | Checked
 EVENTS: dict[str, type[Event]] = {
     "classified": Classified,
     "unclassified": Classified,
     "judged": Judged,
     "corrected": Corrected,
+    "check": Checked,
 }
 
 

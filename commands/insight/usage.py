@@ -1,9 +1,11 @@
 """Statistics of real use, from the log's events and the stored workflows."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
-from commands.insight.events import Answered, Classified, Corrected, Event, Judged
+from commands.insight.events import Answered, Checked, Classified, Corrected, Event, Judged
 from commands.insight.measures import Cost, Latency, Ratio, tally
 from statemachine.record import Record
 
@@ -39,6 +41,9 @@ class Workflows:
     statuses: dict[str, Ratio]
     finished: Ratio
     verified: Ratio  # Of the finished.
+    landed: Ratio  # Of the finished.
+    calls_per_request: float | None  # The mean, over the finished that wfsm ran an agent for.
+    caught: dict[str, Ratio]  # By check: the workflows that it failed at least once.
     cost: Cost
 
 
@@ -62,7 +67,7 @@ def summarise(events: Sequence[Event], workflows: Sequence[Record]) -> Usage:
         judgments=_answers(judged, tally(event.judgment for event in judged)),
         disagreement=_changes(disputed, len(compared)),
         corrections=_changes(corrected, len(classified)),
-        workflows=_workflows(workflows),
+        workflows=_workflows(workflows, [event for event in events if isinstance(event, Checked)]),
     )
 
 
@@ -88,12 +93,30 @@ def _changes(pairs: Sequence[tuple[str | None, str | None]], total: int) -> Chan
     return Changes(Ratio.of(len(pairs), total), tally(names))
 
 
-def _workflows(workflows: Sequence[Record]) -> Workflows:
+def _workflows(workflows: Sequence[Record], checks: Sequence[Checked]) -> Workflows:
     finished = [workflow for workflow in workflows if workflow.status == "complete"]
+    calls = [workflow.usage.calls for workflow in finished if workflow.usage.calls]
     return Workflows(
         count=len(workflows),
         statuses=tally(workflow.status for workflow in workflows),
         finished=Ratio.of(len(finished), len(workflows)),
         verified=Ratio.among(workflow.verified for workflow in finished),
+        landed=Ratio.among(workflow.landed is not None for workflow in finished),
+        calls_per_request=round(fmean(calls), 2) if calls else None,
+        caught=_caught(workflows, checks),
         cost=Cost.of(workflow.cost_usd for workflow in workflows),
     )
+
+
+def _caught(workflows: Sequence[Record], checks: Sequence[Checked]) -> dict[str, Ratio]:
+    """A checkpoint keeps only the latest results, so a failure since mended is found in the log."""
+    ids = {workflow.id for workflow in workflows}
+    failed = {
+        (each.id, each.check) for each in checks if each.result == "failed" and each.id in ids
+    }
+    for workflow in workflows:
+        failed |= {(workflow.id, each.check) for each in workflow.proofs if each.result == "failed"}
+        if workflow.worktree and workflow.worktree.failures:
+            failed.add((workflow.id, "landing"))
+    counts = Counter(sorted(check for _, check in failed))
+    return {check: Ratio.of(count, len(ids)) for check, count in counts.most_common()}

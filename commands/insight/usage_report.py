@@ -50,7 +50,12 @@ def _workflows(workflows: Workflows) -> Iterator[Row]:
         return
     yield "Finished", workflows.finished
     yield "Finished and verified", workflows.verified
+    if workflows.landed.count:
+        yield "Finished and landed", workflows.landed
     for status, ratio in workflows.statuses.items():
         if status != "complete":
             yield status.capitalize(), ratio
+    yield from breakdown("Caught by", workflows.caught)
+    if workflows.calls_per_request is not None:
+        yield "Agent calls per request", f"{workflows.calls_per_request:.1f}"
     yield "Cost of agents", workflows.cost

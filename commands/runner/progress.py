@@ -43,15 +43,18 @@ class Progress:
         tasks = ", ".join(f"{task} {self._activities.get(task, '')}".strip() for task in task_ids)
         doing = f"{doing}: {tasks}" if tasks else doing
         if self._live:
-            spinner = _SPINNER[int(self.elapsed * 10) % len(_SPINNER)]
-            line = one_line(f"[{clock(self.elapsed)}] {spinner} {doing}", max(_columns() - 1, 10))
-            tell(f"{_ERASE}{line}\r")
+            self._show(doing)
         elif time.monotonic() - self._last_said >= _QUIET:
             self.say(doing)
 
     def clear(self) -> None:
         if self._live:
             tell(_ERASE)
+
+    def _show(self, doing: str) -> None:
+        spinner = _SPINNER[int(self.elapsed * 10) % len(_SPINNER)]
+        line = one_line(f"[{clock(self.elapsed)}] {spinner} {doing}", max(_columns() - 1, 10))
+        tell(f"{_ERASE}{line}\r")
 
 
 def _columns() -> int:

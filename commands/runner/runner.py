@@ -28,7 +28,11 @@ class _Started(NamedTuple):
 
 
 class Runner:
-    """Setting `cancel` ends the agents and the tests. `may_call` is asked before every try."""
+    """Setting `cancel` ends the agents and the tests.
+
+    Before every try, `may_call` is asked, and `budget` for the dollars that the caller has left for
+    this run. Without `sits_out_limits`, the run ends at a usage limit.
+    """
 
     def __init__(
         self,
@@ -37,10 +41,13 @@ class Runner:
         *,
         cancel: threading.Event | None = None,
         may_call: Callable[[], bool] = lambda: True,
+        budget: Callable[[], float | None] = lambda: None,
+        sits_out_limits: bool = True,
     ) -> None:
         self._workflow, self._progress = workflow, progress
         self._settings = workflow.record.settings
         self._cancel, self._may_call = cancel or threading.Event(), may_call
+        self._budget, self._sits_out_limits = budget, sits_out_limits
         self._stop_agents = threading.Event()  # Our own, as `cancel` may be shared with other runs.
         self._running: dict[Future[Try], _Started] = {}
         self._call_refused = False
@@ -91,6 +98,7 @@ class Runner:
             del self._running[future]
             ended = future.result()
             self.denied_tools += ended.denied
+            self._call_refused |= ended.outcome == "limited" and not self._sits_out_limits
             self._rests_until = max(self._rests_until, ended.retry_at or self._rests_until)
         workflow.refresh()  # Someone may have paused or abandoned it.
 
@@ -149,13 +157,15 @@ class Runner:
 
     def _share(self, tasks: int) -> float | None:
         """Divide the unspent, unpromised budget among the tasks about to start."""
-        if self._settings.max_cost is None:
+        cap, spent = self._settings.max_cost, self._workflow.cost_usd or 0
+        amounts = (self._budget(), None if cap is None else cap - spent)
+        if (left := min((each for each in amounts if each is not None), default=None)) is None:
             return None
         promised = sum(started.budget or 0.0 for started in self._running.values())
-        return round(self._settings.max_cost - (self._workflow.cost_usd or 0) - promised, 8) / tasks
+        return round(left - promised, 8) / tasks
 
     def _warn_of_uncapped_agents(self) -> None:
-        if self._settings.max_cost is not None and (agents := uncapped_agents(self._settings)):
+        if self._share(1) is not None and (agents := uncapped_agents(self._settings)):
             names = ", ".join(f"`{one_line(agent, 60)}`" for agent in agents)
             warn(
                 f"--max-cost cannot cap an agent that reports no cost: {names}. A shell command's "

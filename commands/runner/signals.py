@@ -13,7 +13,7 @@ class _Signalled(BaseException):
 
 
 @contextmanager
-def stoppable(workflow_id: str) -> Iterator[None]:
+def stoppable(way_on: str) -> Iterator[None]:
     """Let Ctrl-C, SIGTERM and a closed terminal unwind the run, which ends its agents."""
 
     def interrupt(number: int, _: object) -> None:
@@ -27,7 +27,7 @@ def stoppable(workflow_id: str) -> Iterator[None]:
     try:
         yield
     except _Signalled as stop:
-        hint = f"Finished tasks are kept. Go on with `wfsm resume {workflow_id}`."
+        hint = f"Finished tasks are kept. Go on with `{way_on}`."
         error = WfsmError("The run was interrupted.", hint, code="interrupted")
         error.exit_code = 128 + stop.args[0]
         raise error from None

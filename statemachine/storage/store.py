@@ -1,11 +1,11 @@
 """Where checkpoints live, and the lock under which they change.
 
     checkpoints/ID.json   the truth
-    active/ID             an empty marker, so that finding the unfinished reads no finished ones
+    active/ID             an empty marker, so that finding those under way reads no others
     runs/ID/              locks, and the logs of tasks and test runs
     worktrees/ID/         a checkout of the workflow's own
 
-A marker is made before its checkpoint says "unfinished" and removed after it says "finished".
+A marker is made before its checkpoint says "under way" and removed after it says "finished".
 A crash can therefore leave one too many, which readers see through, but never one too few.
 Readers take no lock, because a checkpoint is only ever replaced whole.
 """
@@ -28,7 +28,7 @@ class Store:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.worktrees = home / "worktrees"
-        self._checkpoints = home / "checkpoints"
+        self.checkpoints = home / "checkpoints"
         self._active = home / "active"
 
     @classmethod
@@ -48,7 +48,7 @@ class Store:
         return store if inside and store.has(path.stem) else None
 
     def path(self, workflow_id: str) -> Path:
-        return self._checkpoints / f"{workflow_id}.json"
+        return self.checkpoints / f"{workflow_id}.json"
 
     def run_folder(self, workflow_id: str) -> Path:
         return self.home / "runs" / workflow_id
@@ -66,20 +66,26 @@ class Store:
     def load(self, workflow_id: str) -> Record:
         return self._read(workflow_id)[0]
 
+    def get(self, workflow_id: str) -> Record | None:
+        """Return a workflow, or None if it is gone or cannot be read."""
+        with suppress(BadInput):
+            return self.load(workflow_id)
+        return None
+
     def records(self) -> Iterator[Record]:
         """Yield every workflow that can be read, and warn of the others."""
         return self._readable(self._ids())
 
     def unfinished(self) -> list[Record]:
-        """Return the unfinished workflows that can be read, without reading the finished."""
-        return [record for record in self._readable(self._marked()) if not record.finished]
+        """Return the workflows under way that can be read, without reading the others."""
+        return list(filter(_is_under_way, self._readable(self._marked())))
 
     def select(self, typed: str | None = None, *, or_latest: bool = False) -> Record:
         """Find the workflow that a command is to act on. This never guesses between several."""
         if typed := typed or os.environ.get("WFSM_ID"):
             return self.load(self._complete_id(typed))
         marked = self._marked()
-        if len(marked) == 1 and not (only := self.load(marked[0])).finished:
+        if len(marked) == 1 and _is_under_way(only := self.load(marked[0])):
             return only
         unfinished = self.unfinished()
         if len(unfinished) > 1:
@@ -112,7 +118,7 @@ class Store:
         folder = self.run_folder(workflow_id)
         if not folder.is_dir():
             make_home(self.home)
-            for needed in (self._checkpoints, self._active, folder):
+            for needed in (self.checkpoints, self._active, folder):
                 needed.mkdir(parents=True, exist_ok=True)
             sync_folder(self.home)
             sync_folder(self.home.parent)
@@ -136,7 +142,7 @@ class Store:
         if len(data) > MAX_CHECKPOINT_BYTES:
             raise WfsmError(f"{path} would grow past 10 MB.", "Start a new workflow.")
         try:
-            if not record.finished and not marker.exists():
+            if _is_under_way(record) and not marker.exists():
                 self._active.mkdir(exist_ok=True)
                 marker.touch()
                 sync_folder(self._active)
@@ -173,7 +179,7 @@ class Store:
         return [name for name in _names(self._active) if self.has(name)]
 
     def _ids(self) -> list[str]:
-        return [name[:-5] for name in _names(self._checkpoints) if name.endswith(".json")]
+        return [name[:-5] for name in _names(self.checkpoints) if name.endswith(".json")]
 
     def _complete_id(self, typed: str) -> str:
         prefix = typed.strip().lower()
@@ -189,6 +195,10 @@ class Store:
                 code="no-workflow",
             )
         return matches[0]
+
+
+def _is_under_way(record: Record) -> bool:
+    return not (record.finished or record.is_queued)
 
 
 def _names(folder: Path) -> list[str]:

@@ -7,9 +7,10 @@ from classifiers.base.log import log_event
 from classifiers.classification import Classification
 from classifiers.scope import Scope
 from classifiers.settings import load_classifier_settings
+from statemachine.flows import flow_for
 from statemachine.record import Record
 from statemachine.settings import Settings
-from statemachine.states import COMPLETE, route_for
+from statemachine.states import COMPLETE
 from statemachine.storage.store import Store
 from tests.support.mock_api import MockAPI, fault, text
 
@@ -31,7 +32,7 @@ def store_workflow(name, created_at, **fields):
         description=name,
         command="coordinate",
         scope=scope,
-        route=route_for(scope),
+        flow=flow_for(scope, Settings()),
         classification=Classification(scope),
         settings=Settings(),
         workdir="/project",

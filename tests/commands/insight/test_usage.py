@@ -14,12 +14,14 @@ from commands.insight.log_report import describe_line
 from commands.insight.measures import Cost, Latency, Ratio
 from commands.insight.usage import summarise
 from commands.insight.usage_report import report_usage
+from statemachine.record import Usage
 
 RESEARCH, PLAN, REVISE, BUILD, DEBUG = CLASSIFIABLE
 
 
 def workflow(status, *, verified=False, cost_usd=None):
-    return SimpleNamespace(status=status, verified=verified, cost_usd=cost_usd)
+    unused = {"id": "w", "landed": None, "worktree": None, "proofs": [], "usage": Usage()}
+    return SimpleNamespace(status=status, verified=verified, cost_usd=cost_usd, **unused)
 
 
 def test_fallbacks_are_counted_by_reason_and_apart_from_those_of_judgments():

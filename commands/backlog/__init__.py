@@ -1,0 +1,1 @@
+"""Working through the backlog unattended, and showing how it stands."""
