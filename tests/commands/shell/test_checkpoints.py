@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from statemachine import sm_init
 from tests.support.programs import REPO
+from tests.support.work import drive
 
 ORIGINAL = REPO / "tests/data/original"
 EXPECTED = json.loads((ORIGINAL / "expected.json").read_text())
@@ -138,6 +140,17 @@ def test_a_shell_may_save_over_its_own_moves(november):
     """)
 
     assert (done.code, json.loads(Path("a").read_text())["current_state"]) == (0, "debug")
+
+
+def test_a_checkpoint_in_a_custom_step_loads_as_the_state_that_it_shows(november, project):
+    (project / "wfsm.toml").write_text(
+        '[steps.audit]\nkind = "report"\nprompt = "Audit it."\nafter = "research"\n'
+    )
+    drive(workflow := sm_init("plan exports", scope="research-and-plan"), "audit")
+
+    done = november.alone('sm_load "$1"; sm_current_state; sm_get_scope', workflow.checkpoint)
+
+    assert (workflow.step, done.out.split()) == ("audit", ["research", "research-and-plan"])
 
 
 def test_wfsms_own_checkpoint_loads_and_is_never_overwritten(november, wfsm):
