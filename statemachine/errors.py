@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, WfsmError
+from classifiers.base.files import Busy
 from statemachine.states import TABLE, State
 
 
@@ -68,3 +69,7 @@ class DamagedCheckpoint(BadInput):
 def ambiguous(what: str, ids: Sequence[str]) -> BadInput:
     shown = ", ".join(ids[:20]) + (", …" if len(ids) > 20 else "")
     return BadInput(f"{what}: {shown}.", "Name one with --id or WFSM_ID.", code="several-workflows")
+
+
+def being_landed(workflow_id: str) -> Busy:
+    return Busy(f"{workflow_id} is being landed or cleaned.", "Wait for that to end.")

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classifiers.base.errors import BadInput, warn
-from classifiers.base.files import Busy
+from classifiers.base.files import Busy, is_locked
 from classifiers.scope import Scope
 from statemachine import assignments, moves, pauses
-from statemachine.errors import Paused, Refused
+from statemachine.errors import Paused, Refused, being_landed
 from statemachine.events import MAX_NOTICES, Before, Event
 from statemachine.prompts import Task, open_assignments, render
 from statemachine.record import Record
@@ -118,6 +118,8 @@ class Workflow(WorkflowView):
     def abandon(self) -> None:
         """Give the workflow up for good. Its files stay, and a live runner ends its agents."""
         with self._editing(beside_runner=True, if_abandoned=True) as record:
+            if is_locked(self._store.landing_lock(self.id)):
+                raise being_landed(self.id)
             if record.status != "abandoned" and not record.awaits_landing:
                 _require_unfinished(record)
             record.status, record.pause = "abandoned", None

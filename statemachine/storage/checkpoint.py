@@ -177,7 +177,7 @@ def _inconsistency(record: Record) -> str | None:
         return "it names a step that its flow lacks"
     if (record.status == "paused") != (record.pause is not None):
         return "its status and its pause disagree"
-    if (record.status == "complete") != (record.state is COMPLETE):
+    if record.status != "abandoned" and (record.status == "complete") != (record.state is COMPLETE):
         return "its status and its state disagree"
     if record.settings.classifier.home is not None:
         return "it names a folder for the classifier"

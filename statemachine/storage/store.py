@@ -3,7 +3,8 @@
     checkpoints/ID.json   the truth
     active/ID             an empty marker, so that finding those under way reads no others
     runs/ID/              locks, and the logs of tasks and test runs
-    worktrees/ID/         a checkout of the workflow's own
+    reports/ID/           what it wrote in a worktree that has since been removed
+    worktrees/ID/         the checkout of a workflow that was begun in format 1
 
 A marker is made before its checkpoint says "under way" and removed after it says "finished".
 A crash can therefore leave one too many, which readers see through, but never one too few.
@@ -56,6 +57,10 @@ class Store:
     def lease(self, workflow_id: str) -> Path:
         """Return the file that a runner keeps locked for as long as it lives."""
         return self.run_folder(workflow_id) / "lease"
+
+    def landing_lock(self, workflow_id: str) -> Path:
+        """Return the file that is locked while a workflow is being landed or cleaned."""
+        return self.run_folder(workflow_id) / "landing.lock"
 
     def is_driven(self, workflow_id: str) -> bool:
         return is_locked(self.lease(workflow_id))

@@ -101,7 +101,8 @@ class Candidate:
         work = self._work
         ground = work.space.ground(f"landing-{work.state.failures + 1}")
         claim = replace(work.space.claim(), baseline=work.baseline())
-        report = (prove if work.state.edited else recheck)(ground, claim)
+        is_new_code = work.state.edited and work.record.flow.deep
+        report = (prove if is_new_code else recheck)(ground, claim)
         work.note(seen=work.snapshots.take())
         for notice in report.notices:
             warn(notice)

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from classifiers.base.errors import BadInput, WfsmError, warn
-from classifiers.base.files import Busy, locked
+from classifiers.base.files import locked
 from classifiers.base.project import git_root, main_checkout
+from statemachine.errors import being_landed
 from statemachine.record import Baseline, Record, Worktree
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import current_branch, require_branch, require_workdir, tip_of
@@ -160,10 +161,8 @@ class Work:
 @contextmanager
 def claimed(store: Store, workflow_id: str) -> Iterator[None]:
     """Keep a landing, a clean-up and a rewind of one workflow apart."""
-    folder = store.run_folder(workflow_id)
-    folder.mkdir(parents=True, exist_ok=True)
-    busy = Busy(f"{workflow_id} is being landed or cleaned.", "Wait for that to end.")
-    with locked(folder / "landing.lock", wait=2, busy=busy):
+    store.run_folder(workflow_id).mkdir(parents=True, exist_ok=True)
+    with locked(store.landing_lock(workflow_id), wait=2, busy=being_landed(workflow_id)):
         yield
 
 

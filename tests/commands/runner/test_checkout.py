@@ -51,7 +51,7 @@ def test_an_uncommitted_plan_is_copied_into_the_worktree(run, repo):
 
     outcome = run("--scope", "implement-only", "--plan", "plan.md", "--worktree")
 
-    assert Path(outcome.json["workdir"], "plan.md").read_text().count("[COMPLETE]") == 2
+    assert Path(outcome.json["workdir"], "plan.md").read_text().count("[x]") == 2
     assert (repo / "plan.md").read_text() == PLAN
 
 

@@ -92,7 +92,7 @@ def test_a_conflict_touches_nothing_until_it_is_handed_over(finished, commit, re
     assert "conflicts with main in app.py" in refusal(workflow).message
     assert file.read_text() == "VALUE = 'ours'\n"
     workflow.rewind("debug")
-    assert "conflict markers" in workflow.next()[0].prompt
+    assert "These files conflict: app.py" in workflow.next()[0].prompt
     file.write_text(file.read_text() + "# Forgotten.\n")
     drive(workflow, edits=False)
     assert "markers are left" in refusal(workflow, unverified=True).message
@@ -205,13 +205,12 @@ def test_a_plan_stays_out_of_the_commit_and_is_kept_with_its_marks(commit, wfsm,
     commit({"plan.md": PLAN})
     flags = ("--scope", "implement-only", "--plan", "plan.md", "--worktree", "--json")
     workflow = sm_load(wfsm("init", "carry it out", *flags).json["id"])
-    drive(workflow, edits=False)
-    (workflow.workdir / "new.py").write_text("x")
+    drive(workflow)
 
     workflow.land(unverified=True)
 
-    assert ((repo / "plan.md").read_text(), "new.py" in files_of("main")) == (PLAN, True)
-    assert "[COMPLETE]" in workflow.plan.read_text()
+    assert ((repo / "plan.md").read_text(), files_of("main")) == (PLAN, ["work.txt"])
+    assert "[x]" in workflow.plan.read_text()
 
 
 def test_a_new_dependency_of_the_base_is_installed(finished, commit, tmp_path):
@@ -279,3 +278,50 @@ def test_without_a_worktree_there_is_a_diff_but_no_landing(wfsm, repo):
 
     assert wfsm("diff", "--json").json["files"] == ["new.py"]
     assert wfsm("land", "--json").json["error"]["code"] == "no-worktree"
+
+
+def follow_up(wfsm, earlier, name):
+    outcome = wfsm("continue", "rename another", "--quick", "--id", earlier.id, "--json")
+    later = sm_load(outcome.json["id"])
+    drive(later, until="implementer")
+    (later.workdir / name).write_text("x")
+    drive(later, edits=False)
+    return later
+
+
+def test_a_follow_up_lands_with_the_work_before_it_or_after_it(finished, wfsm):
+    """It shares the worktree while there is one, and then gets its own."""
+    first = finished({"one.py": "x"})
+    second = follow_up(wfsm, first, "two.py")
+    assert refusal(first).code == "continued"
+
+    wfsm("land")
+    first.refresh()
+    assert (files_of("main"), first.landed) == (["one.py", "two.py"], git("rev-parse", "main"))
+    assert wfsm("rewind", "debug", "--id", second.id, "--json").json["error"]["code"] == "landed"
+    third = follow_up(wfsm, second, "three.py")
+    assert third.workdir in third.folder.parents
+    third.land()
+    assert (files_of("main"), git("log", "-1", "--format=%s")) == (["three.py"], "Rename another")
+
+
+def test_a_failure_that_the_base_has_already_does_not_stop_a_landing(finished, commit):
+    """It is found by running the base's own tests."""
+    commit({"test_a.py": "import app\ndef test_a(): assert app.VALUE"})
+    workflow = finished({"new.py": "x = 1"}, "--test-command", "pytest -q -p no:hypothesispytest")
+    commit({"test_b.py": "def test_b(): assert 0"})
+
+    workflow.land()
+
+    assert "1 old failure" in git("log", "-1", "--format=%b")
+
+
+def test_a_commit_made_during_the_tests_is_landed_on(finished, hook, repo, tmp_path):
+    """The landing starts over."""
+    workflow = finished({"new.py": "x"})
+    once = f"mkdir {tmp_path}/once || exit 0; unset $(git rev-parse --local-env-vars)"
+    hook("post-commit", f"{once}; git -C {repo} commit -q --allow-empty -m Meanwhile")
+
+    workflow.land()
+
+    assert git("log", "--format=%s").splitlines() == ["Rename the value", "Meanwhile", "Start"]
