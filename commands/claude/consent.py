@@ -1,7 +1,7 @@
 """Which of a workflow's tool calls go without a prompt, and which are put to the user.
 
 An interactive session forgets a command's `allowed-tools` whenever its turn ends, which is each
-time that it waits for subagents. So this hook grants the plain steps, in a conversation whose user
+time that it waits for subagents. So a hook grants the plain steps, in a conversation whose user
 has brought wfsm in. Claude Code's own `deny` and `ask` rules outrank the grant.
 """
 

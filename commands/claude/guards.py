@@ -29,14 +29,15 @@ MAX_TRIES = 3
 
 
 def answer(event: Event, home: str, session: str, cwd: str) -> Reply | None:
-    conversation = Conversation(Store(Path(home)), session)
+    store = Store(Path(home))
+    conversation = Conversation(store, session)
     match event["hook_event_name"], event.get("tool_name"):
         case _ if conversation.record.finished:
             pass
         case "PreToolUse", tool if tool in edits.EDITING_TOOLS:
             return conversation.before_edit(edits.files_in(event["tool_input"], cwd))
         case "PermissionRequest", _:
-            return before_prompt(event, conversation.record, Store(Path(home)), cwd)
+            return before_prompt(event, conversation.record, store, cwd)
         case "Stop", _ if not any(map(_will_report, event.get("background_tasks") or [])):
             return conversation.before_stop()
         case "SessionStart", _:

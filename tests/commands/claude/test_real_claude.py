@@ -119,7 +119,8 @@ def test_orchestrate_works_on_its_own_branch_and_regex_only_asks_no_subagent(cha
 def test_a_command_started_by_the_model_hands_the_text_over_in_a_here_document(chat, monkeypatch):
     monkeypatch.setenv("WORKFLOW_CLASSIFICATION_MODE", "regex-only")
     request = "explain the user's $(touch M) `export`"
-    line = f"wfsm init - --command=coordinate <<'END_OF_REQUEST'\n{request}\nEND_OF_REQUEST"
+    init = "wfsm init - --command=coordinate --default-size=auto"
+    line = f"{init} <<'END_OF_REQUEST'\n{request}\nEND_OF_REQUEST"
     script = [tool("Skill", skill="wfsm:coordinate", args=request), bash(line), text("Done.")]
 
     _, requests = chat("use wfsm", script, "--allowedTools", "Skill", "Bash(wfsm *)")
