@@ -5,6 +5,7 @@ runs of the suite, on as many threads as `work` has workers.
 """
 
 import argparse
+import compileall
 import json
 import os
 import shlex
@@ -145,6 +146,8 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=4)
     parser.add_argument("--agent-seconds", type=float, default=5.0)
     args = parser.parse_args()
+    for package in ("classifiers", "commands", "statemachine"):  # As an installation has them.
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     print(f"Load before: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores.")
     with tempfile.TemporaryDirectory() as scratch:
         if args.part != "queue":

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from classifiers.base.errors import BadInput, warn
-from classifiers.base.files import locked
+from classifiers.base.files import locked, write_atomically
 from classifiers.base.log import log_event
 from classifiers.base.project import project_root
 from classifiers.classification import ClassificationLike, Classifier
@@ -68,6 +68,9 @@ def follow(earlier: Record, store: Store, description: str, **options: Any) -> W
 
 def create(drafted: Record, store: Store, *, driver: Driver = "caller") -> Workflow:
     """Give a draft its folder and an id that no other workflow has, and save it."""
+    if drafted.continues:
+        with store.lock(drafted.continues):
+            write_atomically(store.continuation_mark(drafted.continues), b"")
     with numbered_folder(drafted, store) as folder:
         return _save_new(replace(drafted, folder=drafted.relative(folder), driver=driver), store)
 

@@ -1,4 +1,8 @@
-"""`work`: keeping a number of workflows going, each on a thread, until none can run."""
+"""`work`: keeping a number of workflows going, each on a thread, until none can run.
+
+Landings go one at a time, beside the workers. No workflow is taken while as many landings are
+waiting as there are workers, so a single worker starts each from all that came before it.
+"""
 
 import os
 import tempfile
@@ -7,18 +11,20 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 
 from classifiers.base.background import in_background
 from commands.backlog.board import Board
 from commands.backlog.inbox import Entry, entries
 from commands.backlog.index import Index
 from commands.backlog.options import Options
-from commands.backlog.shift import Shift
+from commands.backlog.shift import Lane, Shift
 from statemachine.backlog.rules import awaited, is_limited, is_resting
-from statemachine.proof.cache import RESULTS_VARIABLE
+from statemachine.proof.terms import RESULTS_VARIABLE
 from statemachine.storage.store import Store
 
 _POLL = 0.5  # Seconds between looks at what other processes have done.
+_IDLE_POLLS = 10  # After so many with no news, the clock or another process's death may be some.
 _GRACE = 5.0  # For agents to be ended. A landing is safe to leave at any point.
 
 
@@ -26,7 +32,7 @@ class Dispatcher:
     def __init__(self, store: Store, options: Options, board: Board) -> None:
         self._store, self._options, self._board = store, options, board
         self._index, self._shift = Index(store), Shift(store, options)
-        self._in_hand: dict[Future[None], str] = {}
+        self._in_hand: dict[Future[None], tuple[str, Lane]] = {}
         self._next_look = 0.0
 
     def run(self) -> list[Entry]:
@@ -42,64 +48,72 @@ class Dispatcher:
 
     def reason_to_stop(self) -> str | None:
         """Say why work that could run is not being run."""
-        index = self._index
-        is_any_left = any(
-            (record.status == "active" and not awaited(record, index.records.get))
-            or is_limited(record)
+        index, shortage = self._index, self._shift.allowance.shortage()
+        left = (
+            is_limited(record) or (record.status == "active" and not awaited(record, index.find))
             for record in index.open.values()
         )
-        return self._shift.streak.notice or (
-            self._shift.allowance.shortage() if is_any_left else None
-        )
+        return self._shift.streak.notice or (shortage if shortage and any(left) else None)
 
     def _dispatch(self) -> bool:
-        """Fill the free slots, and tell whether there is anything to wait for."""
-        index, shift = self._index, self._shift
+        """Start what is due, and tell whether there is anything to wait for."""
+        index, shift, workers = self._index, self._shift, self._options.workers
         if not self._in_hand or time.monotonic() >= self._next_look:
             index.refresh()
             self._next_look = time.monotonic() + _POLL
         shift.resting = {str(r.usage.limited) for r in index.open.values() if is_resting(r)}
         shift.allowance.workflows = len(index.met)
-        due = self._due(self._options.workers - len(self._in_hand))
-        shift.allowance.sharers = len(self._in_hand) + len(due)
-        for workflow_id in due:
-            self._in_hand[in_background(partial(self._work_on, workflow_id))] = workflow_id
+        lanes = [lane for _, lane in self._in_hand.values()]
+        running, landing = lanes.count("run"), lanes.count("land")
+        to_land = list(islice(self._due("land"), workers))
+        slots = workers - running if landing + len(to_land) < workers else 0
+        to_run = list(islice(self._due("run"), slots))
+        shift.allowance.sharers = running + len(to_run)
+        for workflow_id in to_land[: 1 - landing]:
+            self._start(workflow_id, "land")
+        for workflow_id in to_run:
+            self._start(workflow_id, "run")
         if self._board.is_live:
             self._board.show(self._entries())
         is_expecting = self._options.watch or bool(shift.resting)
         return bool(self._in_hand) or (is_expecting and not self.reason_to_stop())
 
-    def _due(self, slots: int) -> list[str]:
-        index, due = self._index, list[str]()
-        for workflow_id, record in index.open.items():
-            if len(due) >= slots:
-                break
-            if (
-                workflow_id not in self._in_hand.values()
-                and self._shift.action_for(record, index.records.get)
-                and not self._store.is_driven(workflow_id)
-            ):
-                due.append(workflow_id)
-        return due
+    def _due(self, lane: Lane) -> Iterator[str]:
+        ours = {workflow_id for workflow_id, _ in self._in_hand.values()}
+        return (
+            record.id
+            for record in self._index.open.values()
+            if record.id not in ours
+            and self._shift.is_due(record, lane, self._index.find)
+            and not self._store.is_driven(record.id)
+        )
 
-    def _work_on(self, workflow_id: str) -> None:
+    def _start(self, workflow_id: str, lane: Lane) -> None:
+        future = in_background(partial(self._work_on, workflow_id, lane))
+        self._in_hand[future] = (workflow_id, lane)
+
+    def _work_on(self, workflow_id: str, lane: Lane) -> None:
         with self._board.following(workflow_id) as progress:
-            self._shift.work_on(workflow_id, progress)
+            self._shift.work_on(workflow_id, lane, progress)
 
     def _wait(self) -> None:
         if not self._in_hand:
-            time.sleep(_POLL)
+            for _ in range(1 if self._shift.resting else _IDLE_POLLS):
+                time.sleep(_POLL)
+                if self._index.refresh():
+                    break
             return
         for future in wait(self._in_hand, _POLL, FIRST_COMPLETED).done:
-            self._index.reload(workflow_id := self._in_hand.pop(future))
+            workflow_id, _ = self._in_hand.pop(future)
             future.result()
-            if record := self._index.records.get(workflow_id):
-                self._board.report(*entries(self._store, [record], self._index.records.get))
+            self._index.reload(workflow_id)
+            record = self._index.find(workflow_id)
+            if record and not self._shift.is_due(record, "land", self._index.find):
+                self._board.report(*entries(self._store, [record], self._index.find))
 
     def _entries(self) -> list[Entry]:
-        records = self._index.records
-        met = (records[key] for key in self._index.met if key in records)
-        return entries(self._store, met, records.get)
+        find = self._index.find
+        return entries(self._store, filter(None, map(find, self._index.met)), find)
 
 
 @contextmanager

@@ -18,31 +18,36 @@ class Index:
         self._store = store
         self._stamps: dict[str, tuple[int, int]] = {}
         self._folder_stamp: int | None = None
-        self.records: dict[str, Record] = {}
+        self._records: dict[str, Record] = {}
         self.open: dict[str, Record] = {}  # Those of the backlog with something left, in order.
         self.met: set[str] = set()  # Those that have been open with work to do or to land.
 
-    def refresh(self) -> None:
-        """Read what has changed. While nothing does, this is one `stat`."""
+    def find(self, workflow_id: str) -> Record | None:
+        return self._records.get(workflow_id)
+
+    def refresh(self) -> bool:
+        """Read what has changed, and say if anything has. While nothing does, it is one `stat`."""
         try:
             stamp = self._store.checkpoints.stat().st_mtime_ns
         except FileNotFoundError:
-            return
+            return False
         if stamp == self._folder_stamp:
-            return
+            return False
         self._folder_stamp = stamp if time.time_ns() - stamp > _SETTLING_NS else None
-        before, self._stamps, known = self._stamps, self._stamps_on_disk(), len(self.open)
-        for workflow_id in {key for key, _ in before.items() ^ self._stamps.items()}:
+        before, self._stamps, known = self._stamps, self._stamps_on_disk(), set(self.open)
+        changed = {workflow_id for workflow_id, _ in before.items() ^ self._stamps.items()}
+        for workflow_id in changed:
             self.reload(workflow_id)
-        if known != len(self.open) or before.keys() != self._stamps.keys():
+        if self.open.keys() - known:
             self.open = dict(sorted(self.open.items(), key=lambda item: place_in_line(item[1])))
+        return bool(changed)
 
     def reload(self, workflow_id: str) -> None:
         try:
-            record = self.records[workflow_id] = self._store.load(workflow_id)
+            record = self._records[workflow_id] = self._store.load(workflow_id)
         except BadInput as error:
             warn(str(error))
-            self.records.pop(workflow_id, None)
+            self._records.pop(workflow_id, None)
             self.open.pop(workflow_id, None)
             return
         if not _is_open(record):

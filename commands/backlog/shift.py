@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable
+from typing import Literal
 
 from classifiers.base.errors import WfsmError
 from classifiers.base.files import Busy
@@ -14,127 +14,140 @@ from commands.backlog.streak import Streak
 from commands.runner.jobs import require_agents
 from commands.runner.progress import Progress
 from commands.runner.runner import Runner
+from statemachine.backlog import rules
 from statemachine.backlog.claim import ClaimedWorkflow, claim
-from statemachine.backlog.rules import agents_of, awaited, is_in_backlog, is_limited, is_resting
 from statemachine.notify import notify
 from statemachine.record import Record
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import InTheWay
 from statemachine.workspace.candidate import NotLanded
 
+Lane = Literal["run", "land"]
+
 _HANDED_BACK = 1  # How many of a workflow's failed landings go to a debugger.
 _LOOK_AGAIN = 60.0  # Seconds, for a pull request's merge or for uncommitted work to be moved.
 _BUSY_AGAIN = 3.0
 
-_Action = Callable[[ClaimedWorkflow, Progress], None]
-
 
 class Shift:
-    """Which action is due follows from the checkpoint, so a killed `work` leaves no plan behind."""
+    """What is due follows from the checkpoints, so a `work` that is killed has no plan to lose."""
 
     def __init__(self, store: Store, options: Options) -> None:
         self._store, self._options, self._baselines = store, options, Baselines()
-        self._not_before: dict[str, float] = {}
+        self._not_before: dict[tuple[str, Lane], float] = {}
         self.allowance, self.streak = Allowance(options), Streak()
         self.cancel = threading.Event()
         self.resting: set[str] = set()  # The agents that are at a usage limit.
 
-    def action_for(self, record: Record, find: Callable[[str], Record | None]) -> _Action | None:
-        is_put_off = time.monotonic() < self._not_before.get(record.id, 0.0)
-        if is_put_off or self.cancel.is_set() or not is_in_backlog(record):
-            return None
-        if record.finished:
-            return self._landing_action(record)
-        is_ready = (record.pause is None or is_limited(record)) and not is_resting(record)
+    def is_due(self, record: Record, lane: Lane, find: rules.Find) -> bool:
+        is_wanted = self._wants_landing(record) if lane == "land" else self._wants_run(record, find)
         return (
-            self._run if is_ready and self._may_run(record) and not awaited(record, find) else None
+            is_wanted
+            and rules.is_in_backlog(record)
+            and time.monotonic() >= self._not_before.get((record.id, lane), 0.0)
         )
 
-    def work_on(self, workflow_id: str, progress: Progress) -> None:
-        """Take a workflow as far as it can go now, unless another process has it."""
+    def work_on(self, workflow_id: str, lane: Lane, progress: Progress) -> None:
+        """Run or land a workflow, unless another process has it or has just done so."""
+        is_left_to_a_person = False
         try:
             with claim(self._store, workflow_id) as workflow:
-                while action := self.action_for(workflow.record, self._store.get):
-                    action(workflow, progress)
-                    workflow.refresh()
-        except Busy as error:
+                if not self.is_due(workflow.record, lane, self._store.get):
+                    return
+                if lane == "run":
+                    self._run(workflow, progress)
+                else:
+                    is_left_to_a_person = self._land(workflow, progress)
+        except WfsmError as error:
             progress.say(str(error))
-            self._put_off(workflow_id, _BUSY_AGAIN)
+            self._put_off(workflow_id, lane, _BUSY_AGAIN if isinstance(error, Busy) else math.inf)
+        if is_left_to_a_person:  # While it is claimed, its JSON says that it is landing.
+            notify(workflow)
 
-    def _may_run(self, record: Record) -> bool:
-        is_rested = self.resting.isdisjoint(agents_of(record))
-        return is_rested and not self.streak.notice and self.allowance.has_room(record.id)
+    def _wants_run(self, record: Record, find: rules.Find) -> bool:
+        if record.finished:
+            is_ready = self._is_owed_a_debugger(record)
+        else:
+            is_free = record.pause is None or rules.is_limited(record)
+            is_ready = is_free and not (rules.is_resting(record) or rules.awaited(record, find))
+        return (
+            is_ready
+            and self._is_rested(record)
+            and self.streak.notice is None
+            and self.allowance.has_room(record.id)
+        )
 
-    def _landing_action(self, record: Record) -> _Action | None:
+    def _wants_landing(self, record: Record) -> bool:
         worktree, ticket = record.worktree, record.ticket
-        if record.status != "complete" or not (worktree and ticket) or worktree.removed:
-            return None
-        if worktree.failure:
-            is_owed = self._options.land and worktree.failures <= _HANDED_BACK
-            return self._hand_back if is_owed and self._may_run(record) else None
+        if record.status != "complete" or not (worktree and ticket):
+            return False
         # What has landed may still have its worktree, and a pull request may have been merged.
-        is_under_way = record.landed or worktree.pull_request is not None
-        is_wanted = self._options.land and record.verified and not ticket.held_back
-        return self._land if is_under_way or is_wanted else None
+        is_under_way = record.landed is not None or worktree.pull_request is not None
+        is_ready = self._options.land and record.verified and not ticket.held_back
+        return (is_under_way or is_ready) and not (worktree.removed or worktree.failure)
+
+    def _is_owed_a_debugger(self, record: Record) -> bool:
+        worktree = record.worktree
+        is_first = worktree and worktree.failure and worktree.failures <= _HANDED_BACK
+        return self._options.land and record.awaits_landing and bool(is_first)
+
+    def _is_rested(self, record: Record) -> bool:
+        return not self.resting or self.resting.isdisjoint(rules.agents_of(record))
 
     def _run(self, workflow: ClaimedWorkflow, progress: Progress) -> None:
-        is_fresh = workflow.record.baseline is None
-
-        def may_call() -> bool:
-            if is_fresh:
-                self._baselines.note(workflow)
-            if reason := self._baselines.reason_to_hold(workflow.id):
-                workflow.leave_unlanded(reason, for_good=True)
-            is_rested = self.resting.isdisjoint(agents_of(workflow.record))
-            return is_rested and self.allowance.take_call(workflow.id)
-
+        if workflow.status == "complete":
+            workflow.rewind("debug")
+            progress.say(f"goes back to its agent, on the newest {workflow.base}")
         with workflow.running(), self.allowance.charging(workflow):
             try:
-                if workflow.status in ("active", "queued"):
-                    require_agents(workflow.record.settings, workflow.workdir)
-                if workflow.status == "queued":
-                    workflow.begin()
-                    progress.say(f"begun on {workflow.branch}")
-                Runner(
-                    workflow,
-                    progress,
-                    cancel=self.cancel,
-                    may_call=may_call,
-                    budget=lambda: self.allowance.budget_for(workflow.id),
-                    sits_out_limits=False,
-                ).run()
+                if workflow.status != "paused":
+                    self._drive(workflow, progress)
             except (WfsmError, OSError) as error:
-                # Ctrl-C at a terminal also ends the git commands under way.
-                if not self.cancel.wait(0.1):
+                if not self._was_interrupted():
                     workflow.halt(str(error))
         self.streak.add(workflow.record)
 
-    def _land(self, workflow: ClaimedWorkflow, progress: Progress) -> None:
-        had_landed, was_waiting = workflow.landed, workflow.waiting
+    def _drive(self, workflow: ClaimedWorkflow, progress: Progress) -> None:
+        require_agents(workflow.record.settings, workflow.workdir)
+        if workflow.record.is_queued:
+            workflow.begin()
+            progress.say(f"begun on {workflow.branch}")
+        lacks_baseline = workflow.record.baseline is None
+
+        def may_call() -> bool:
+            nonlocal lacks_baseline
+            if lacks_baseline and workflow.record.baseline:
+                lacks_baseline = False
+                if reason := self._baselines.reason_to_hold(workflow.record, workflow.logs):
+                    workflow.leave_unlanded(reason, for_good=True)
+            return self._is_rested(workflow.record) and self.allowance.take_call(workflow.id)
+
+        Runner(
+            workflow,
+            progress,
+            cancel=self.cancel,
+            may_call=may_call,
+            budget=lambda: self.allowance.budget_for(workflow.id),
+            sits_out_limits=False,
+        ).run()
+
+    def _land(self, workflow: ClaimedWorkflow, progress: Progress) -> bool:
+        """Return whether there is something new for a person to deal with."""
         progress.tick("landing")
         try:
             workflow.land()
-        except NotLanded as error:
-            progress.say(error.message)
-            if not self._landing_action(workflow.record):
-                notify(workflow)
+        except NotLanded:
+            return not self._is_owed_a_debugger(workflow.record)
         except (WfsmError, OSError) as error:
-            self._put_off(workflow.id, _LOOK_AGAIN if isinstance(error, InTheWay) else math.inf)
-            if not self.cancel.wait(0.1) and str(error) != was_waiting:
-                workflow.leave_unlanded(str(error))
-                notify(workflow)
-        else:
-            self._put_off(workflow.id, math.inf if workflow.landed else _LOOK_AGAIN)
-            if workflow.landed and not had_landed:
-                progress.say(f"landed on {workflow.base} as {workflow.landed[:10]}")
+            is_passing = isinstance(error, InTheWay | Busy)
+            self._put_off(workflow.id, "land", _LOOK_AGAIN if is_passing else math.inf)
+            return not self._was_interrupted() and workflow.leave_unlanded(str(error))
+        self._put_off(workflow.id, "land", math.inf if workflow.landed else _LOOK_AGAIN)
+        return False
 
-    def _hand_back(self, workflow: ClaimedWorkflow, progress: Progress) -> None:
-        try:
-            workflow.rewind("debug")
-            progress.say(f"goes back to its agent, on the newest {workflow.base}")
-        except (WfsmError, OSError) as error:
-            progress.say(str(error))
-            self._put_off(workflow.id, math.inf)
+    def _was_interrupted(self) -> bool:
+        """Ctrl-C at a terminal also ends the git commands under way, a moment before we know."""
+        return self.cancel.wait(0.1)
 
-    def _put_off(self, workflow_id: str, seconds: float) -> None:
-        self._not_before[workflow_id] = time.monotonic() + seconds
+    def _put_off(self, workflow_id: str, lane: Lane, seconds: float) -> None:
+        self._not_before[workflow_id, lane] = time.monotonic() + seconds

@@ -51,10 +51,12 @@ class ClaimedWorkflow(DrivenWorkflow):
         with self._ticket() as (record, _):
             pauses.pause(record, "task-failed", why)
 
-    def leave_unlanded(self, why: str, *, for_good: bool = False) -> None:
-        """Say why it did not land. With `for_good`, no `work` tries again."""
+    def leave_unlanded(self, why: str, *, for_good: bool = False) -> bool:
+        """Say why it does not land, and return whether that is news. `for_good` ends the tries."""
         with self._ticket() as (_, ticket):
-            ticket.obstacle, ticket.held_back = why, for_good
+            is_news, ticket.obstacle = ticket.obstacle != why, why
+            ticket.held_back |= for_good
+        return is_news
 
     @contextmanager
     def _ticket(self) -> Iterator[tuple[Record, Ticket]]:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from classifiers.base.text import printable, strip_escapes
-from statemachine.proof.cache import cached
+from statemachine.proof.cache import cached, stored_run
 from statemachine.proof.run import Run
 from statemachine.proof.slots import take_slot
 from statemachine.proof.terms import Ground
@@ -52,6 +52,10 @@ class Bench:
     def recall(self, tree: str | None) -> Run | None:
         """Return the shared result of a run on any checkout whose snapshot was `tree`."""
         return cached(self._key(tree), lambda: None) if tree else None
+
+    def peek(self, tree: str) -> Run | None:
+        """Like `recall`, but without waiting for a run that is under way."""
+        return stored_run(self._key(tree))
 
     def run_copy(
         self, tree: str | None, files: Collection[str] | None = None, *, again: bool = False

@@ -7,11 +7,15 @@ from typing import TypeVar
 
 from statemachine.proof.run import Run
 from statemachine.proof.slots import first_free
+from statemachine.proof.terms import RESULTS_VARIABLE
 from statemachine.workspace.names import code_among
 
-RESULTS_VARIABLE = "WFSM_RESULTS"
-
 _Made = TypeVar("_Made", Run, Run | None)
+
+
+def stored_run(key: str) -> Run | None:
+    folder = os.environ.get(RESULTS_VARIABLE)
+    return Run.load(Path(folder, f"{key}.json")) if folder else None
 
 
 def cached(key: str, execute: Callable[[], _Made], *, again: bool = False) -> _Made:

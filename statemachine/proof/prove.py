@@ -47,6 +47,22 @@ def take_baseline(ground: Ground) -> Baseline:
     return baseline
 
 
+def known_baseline(ground: Ground, tree: str) -> Baseline | None:
+    """Return the baseline at once, if every command has passed on these files and wrote none."""
+    results, runs = f"{ground.name}.results.json", {}
+    for name in ground.settings.checks:
+        runs[results_file(ground, results, name)] = Bench(ground, name).peek(tree)
+    tests = runs[Path(ground.logs, results)] = Bench(ground).peek(tree)
+    passed = {
+        path: run for path, run in runs.items() if run and run.succeeded and not run.rewritten
+    }
+    if tests is None or _is_red(tests) or len(passed) < len(runs):
+        return None
+    for path, run in passed.items():
+        run.save(path)
+    return Baseline(tree, _status(tests), results=results)
+
+
 def prove(ground: Ground, claim: Claim) -> Report:
     """Prove the working tree. A pass is repeated once if other code changed while it ran."""
     bench = Bench(ground)

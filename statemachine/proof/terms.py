@@ -5,6 +5,8 @@ from typing import Literal
 
 from statemachine.record import Baseline, Settings, TestStatus
 
+RESULTS_VARIABLE = "WFSM_RESULTS"  # Names the folder in which runs are shared: see cache.py.
+
 Result = Literal["passed", "failed", "noted", "not-checked"]
 # Who can put a failure right: a debugger, the agent that made the change, a person who reads the
 # diff, or a person who mends the machine.

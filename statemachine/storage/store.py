@@ -62,6 +62,10 @@ class Store:
         """Return the file that is locked while a workflow is being landed or cleaned."""
         return self.run_folder(workflow_id) / "landing.lock"
 
+    def continuation_mark(self, workflow_id: str) -> Path:
+        """Return the empty file that is made before any other workflow continues this one."""
+        return self.run_folder(workflow_id) / "continued"
+
     def is_driven(self, workflow_id: str) -> bool:
         return is_locked(self.lease(workflow_id))
 

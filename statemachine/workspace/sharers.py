@@ -8,11 +8,11 @@ from statemachine.workspace.work import Work
 def sharers_of(work: Work) -> list[Record]:
     """List the other workflows in the same worktree, the oldest first."""
     store, record = work.store, work.record
-    # Searching the bytes first keeps a landing quick beside a thousand queued workflows.
-    branch = f'"{record.branch}"'.encode()
-    files = (file for file in store.path(record.id).parent.glob("*.json") if file.stem != record.id)
-    others = (store.load(file.stem) for file in files if branch in file.read_bytes())
-    sharers = (other for other in others if other.workdir == record.workdir)
+    if not (record.continues or store.continuation_mark(record.id).exists()):
+        return []  # The usual case reads none of what may be a thousand queued workflows.
+    place = (record.workdir, record.branch)
+    others = (other for other in store.records() if other.id != record.id)
+    sharers = (other for other in others if (other.workdir, other.branch) == place)
     return sorted(sharers, key=lambda other: other.created_at)
 
 

@@ -20,7 +20,7 @@ from classifiers.settings import ClassifierSettings
 from statemachine import plans
 from statemachine.checks.outcomes import Facts, Pending
 from statemachine.plans import Plan
-from statemachine.proof.terms import Claim, Finding, Ground, Report
+from statemachine.proof.terms import RESULTS_VARIABLE, Claim, Finding, Ground, Report
 from statemachine.record import Assignment, Baseline, Record
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import require_workdir
@@ -153,6 +153,11 @@ class Workspace:
         settings = self._record.settings
         if not (self._has_commands and settings.baseline_tests and self._record.flow.has("test")):
             return Baseline(self.now)
+        if os.environ.get(RESULTS_VARIABLE) and not self._record.visit.job and self.now:
+            from statemachine.proof.prove import known_baseline
+
+            if known := known_baseline(self.ground("baseline"), self.now):
+                return known
         result = self._run(
             JobSpec(self.ground()), "the tests, to see how they stand before the work"
         )
