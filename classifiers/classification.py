@@ -1,10 +1,10 @@
 """What a classifier answers. These are plain records, because every checkpoint holds one."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from classifiers.base.bounds import Share, Within
+from classifiers.base.records import Value
 from classifiers.scope import Scope
 
 MAX_TOPICS = 4
@@ -21,8 +21,7 @@ FallbackReason = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(Value):
     """One subject to research."""
 
     short_name: str
@@ -30,16 +29,14 @@ class Topic:
     filename_slug: str
 
 
-@dataclass(frozen=True)
-class Alternative:
+class Alternative(Value):
     """A scope that was considered and not chosen."""
 
     type: Scope
     confidence: Share
 
 
-@dataclass(frozen=True)
-class Classification:
+class Classification(Value):
     """Which workflow a request needs, how sure that is, why, and who said so."""
 
     workflow_type: Scope

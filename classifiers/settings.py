@@ -1,20 +1,19 @@
 """The settings of the classifier stage, which the judgments share."""
 
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from classifiers.base.bounds import Seconds, Share
 from classifiers.base.errors import choose, unknown, warn
 from classifiers.base.project import project_root, wfsm_home
+from classifiers.base.records import Value, field
 
 BACKENDS = ("auto", "api", "cli", "codex", "gemini", "opencode")
 _PREFIX = "WORKFLOW_CLASSIFICATION_"
 _READ_BY_THE_SHELL = "TEST_MODE"  # The bash drop-in's own variable.
 
 
-@dataclass(frozen=True)
-class ClassifierSettings:
+class ClassifierSettings(Value):
     """Each field but `home` is a key under `[classifier]` and, in capitals, a variable."""
 
     mode: str = "hybrid"

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from classifiers.base.errors import WfsmError
 from classifiers.base.files import write_atomically
 from classifiers.base.text import read_bytes
 from statemachine import steps
-from statemachine.record import Artifact, Assignment, FlowStep, Record, Visit
+from statemachine.record import Artifact, Assignment, FlowStep, Record
 from statemachine.steps.step import Role, Work
 
 _HOUSE_RULES = ("AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md")
@@ -39,18 +38,10 @@ def settle_if_possible(record: Record) -> None:
         record.notices.append(f"{step.name} has no tasks yet. {error}")
 
 
-def preview(drafted: Record) -> list[Assignment]:
-    """Return the tasks with which a drafted workflow would start, and write nothing."""
-    step = next(each for each in drafted.flow.steps if each.name not in drafted.done)
-    record = replace(drafted, visit=Visit(step.name), serials={})
-    work = [] if lacks_plan(record, step) else steps.load(step.kind).tasks(record)
-    return [_assign(record, each) for each in work]
-
-
 def hand_out(record: Record, work: Sequence[Work]) -> None:
     """Make `work` the visit's tasks, in place of those that it had."""
     keep_outputs(record)
-    record.visit.tasks = [_assign(record, each) for each in work]
+    record.visit.tasks = [assign(record, each) for each in work]
     for each, task in zip(work, record.visit.tasks, strict=True):
         record.visit.phases = list(each.phases or record.visit.phases)
         record.path(task.backup or task.output).parent.mkdir(parents=True, exist_ok=True)
@@ -76,12 +67,12 @@ def role_of(record: Record, step: FlowStep) -> Role:
     assert role is not None, f"{step.name} has no role to give work to"
     if own is None:
         return role
-    return replace(
-        role, name=step.name, instructions=f"{own.prompt.strip()}\n\n{role.instructions}"
-    )
+    instructions = f"{own.prompt.strip()}\n\n{role.instructions}"
+    return Role(step.name, role.folder, instructions, role.form, role.edits)
 
 
-def _assign(record: Record, work: Work) -> Assignment:
+def assign(record: Record, work: Work) -> Assignment:
+    """Make a task of `work`. This writes no file."""
     step = record.flow.find(work.step or record.visit.step)
     assert step is not None, "work belongs to a step of the flow"
     role = role_of(record, step)

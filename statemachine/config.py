@@ -1,9 +1,9 @@
 """The tables of `wfsm.toml`, as plain typed records. A checkpoint holds them: see record.py."""
 
-from dataclasses import dataclass, field
 from typing import Literal
 
 from classifiers.base.bounds import Amount, Count, PositiveCount, Seconds
+from classifiers.base.records import Struct, field
 from classifiers.settings import ClassifierSettings
 
 # The steps that need no `[steps.NAME]` table, each with its role.
@@ -18,8 +18,7 @@ BUILT_IN = {
 }
 
 
-@dataclass(eq=False, repr=False)
-class RoleSettings:
+class RoleSettings(Struct):
     """A `[roles.NAME]` table. None keeps the default."""
 
     prompt: str | None = None
@@ -28,8 +27,7 @@ class RoleSettings:
     agent: str | None = None
 
 
-@dataclass(eq=False, repr=False)
-class StepSettings:
+class StepSettings(Struct):
     """A `[steps.NAME]` table."""
 
     kind: Literal["report", "edit", "review"]
@@ -38,15 +36,13 @@ class StepSettings:
     after: str | None = None
 
 
-@dataclass(eq=False, repr=False)
-class WorkflowSettings:
+class WorkflowSettings(Struct):
     """A `[workflows.NAME]` table."""
 
     steps: list[str]
 
 
-@dataclass(eq=False, repr=False)
-class Settings:
+class Settings(Struct):
     """The keys of `wfsm.toml`, as settled when the workflow started or was last resumed."""
 
     test_command: str | None = None

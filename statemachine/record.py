@@ -1,17 +1,16 @@
 """Everything that is remembered about a workflow, as plain typed records.
 
 These types and those of config.py are the checkpoint's schema: see storage/checkpoint.py. Paths
-are relative to `Record.workdir` where they lie inside it, and times are UTC. Each method that
-`dataclass` generates is compiled at every start, so unused ones are turned off.
+are relative to `Record.workdir` where they lie inside it, and times are UTC.
 """
 
 import os
 import time
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from classifiers.base.bounds import Amount, Count
+from classifiers.base.records import Struct, Value, field
 from classifiers.classification import Classification, Size
 from classifiers.scope import Scope
 from statemachine.config import RoleSettings as RoleSettings
@@ -40,8 +39,7 @@ PauseKind = Literal[
 ]
 
 
-@dataclass(eq=False, repr=False)
-class FlowStep:
+class FlowStep(Struct):
     """A step's place in a flow: all that routing and reading need, without loading its code."""
 
     name: str
@@ -53,8 +51,7 @@ class FlowStep:
     on_demand: bool = False  # Only a failure leads here.
 
 
-@dataclass(eq=False, repr=False)
-class Flow:
+class Flow(Struct):
     """The steps that a workflow goes through, in order, and the states that they show as."""
 
     name: str
@@ -80,8 +77,7 @@ class Flow:
         return min(editors, key=lambda step: step.name != step.kind, default=None)
 
 
-@dataclass(eq=False, repr=False)
-class Ticket:
+class Ticket(Struct):
     """A workflow's place in the backlog, and what `work` must remember about it."""
 
     order: int  # The lowest goes first.
@@ -93,8 +89,7 @@ class Ticket:
     held_back: bool = False  # Only a person may land it.
 
 
-@dataclass(eq=False, repr=False)
-class Move:
+class Move(Struct):
     """One line of the history."""
 
     source: State
@@ -103,8 +98,7 @@ class Move:
     reason: str | None = None
 
 
-@dataclass(eq=False, repr=False)
-class Pause:
+class Pause(Struct):
     """Why a person is needed, and what they can type."""
 
     kind: PauseKind
@@ -112,8 +106,7 @@ class Pause:
     keys: list[str] = field(default_factory=list)  # The findings that an approval accepts.
 
 
-@dataclass(eq=False, repr=False)
-class Assignment:
+class Assignment(Struct):
     """A task as it is stored. Its prompt is rendered from this when it is asked for."""
 
     id: str
@@ -135,8 +128,7 @@ class Assignment:
     limits: Count = 0  # Tries that met a usage limit, which are no failures.
 
 
-@dataclass(repr=False)
-class Artifact:
+class Artifact(Value):
     """An output that was accepted and still counts."""
 
     step: str
@@ -144,8 +136,7 @@ class Artifact:
     subject: str
 
 
-@dataclass(eq=False, repr=False)
-class Visit:
+class Visit(Struct):
     """One entry to a step. The next entry starts from a blank one."""
 
     step: str | None = None  # None in a state that has no step.
@@ -162,8 +153,7 @@ class Visit:
     approvals: list[PauseKind] = field(default_factory=list)
 
 
-@dataclass(eq=False, repr=False)
-class Baseline:
+class Baseline(Struct):
     """How things stood before the first edit."""
 
     tree: str | None
@@ -173,8 +163,7 @@ class Baseline:
     failing: list[str] = field(default_factory=list)  # The `[checks]` that failed already.
 
 
-@dataclass(eq=False, repr=False)
-class Proof:
+class Proof(Struct):
     """What one check showed. It counts until its step is reopened."""
 
     check: str
@@ -183,8 +172,7 @@ class Proof:
     step: str | None = None
 
 
-@dataclass(eq=False, repr=False)
-class Failure:
+class Failure(Struct):
     """What the last failed round found."""
 
     step: str
@@ -193,8 +181,7 @@ class Failure:
     repeated: bool = False  # The round before ended with the same key.
 
 
-@dataclass(eq=False, repr=False)
-class Session:
+class Session(Struct):
     """A conversation that an agent can take up again, and all that it has used so far."""
 
     id: str
@@ -204,8 +191,7 @@ class Session:
     cost_usd: Amount | None = None
 
 
-@dataclass(eq=False, repr=False)
-class Usage:
+class Usage(Struct):
     """What runners have used on a workflow, over all its resumes."""
 
     calls: Count = 0  # Every try that was started, killed ones too.
@@ -217,8 +203,7 @@ class Usage:
     sessions: dict[str, Session] = field(default_factory=dict)  # By the task that began each.
 
 
-@dataclass(eq=False, repr=False)
-class Worktree:
+class Worktree(Struct):
     """A workflow's own checkout, and how far its work has come on the way to `base`."""
 
     path: str
@@ -237,8 +222,7 @@ class Worktree:
     removed: bool = False
 
 
-@dataclass(eq=False, repr=False)
-class Record:
+class Record(Struct):
     """One workflow."""
 
     id: str

@@ -10,7 +10,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -216,6 +215,8 @@ class Workflow(WorkflowView):
 
     def _announce(self, events: list[Event], *, logged: bool) -> None:
         if logged and events:
+            from dataclasses import replace
+
             from classifiers.base.log import log_event
 
             settings = replace(self._record.settings.classifier, home=self._store.home)

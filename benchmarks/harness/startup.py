@@ -34,7 +34,7 @@ def step(setup: Setup) -> Results:
     ours = timings[alone.name].median
     peak = max(timings[each.name].peak_bytes for each in (alone, among_many))
     targets = [
-        Target("`transition` against Burr's step", ours / timings["Burr"].median, 0.6),
+        Target("`transition` against Burr's step", ours / timings["Burr"].median, 0.5),
         *(
             Target(f"{name} against `transition`", timings[name].median / ours, 1)
             for name in readers

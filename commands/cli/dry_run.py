@@ -5,11 +5,12 @@ from pathlib import Path
 
 from commands.cli.command import Result
 from commands.cli.display import status_rows, table
-from statemachine.assignments import preview
+from statemachine import steps
+from statemachine.assignments import assign, lacks_plan
 from statemachine.folders import next_folder
 from statemachine.plans import Unit, read_plan
 from statemachine.prompts import render
-from statemachine.record import Record, Visit
+from statemachine.record import Assignment, Record, Visit
 from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 from statemachine.workspace import placement
@@ -22,7 +23,7 @@ def dry_run(drafted: Record) -> Result:
     if (record.settings.branch or record.settings.worktree) and not record.branch:
         placement.require_repository(Path(record.workdir))
         record.branch = placement.branch_name(record, None)
-    workflow, first, units = Workflow(Store.find(), record), preview(record), _units(record)
+    workflow, first, units = Workflow(Store.find(), record), _first_tasks(record), _units(record)
     rows = [row for row in status_rows(workflow) if row[0] not in ("Workflow", "Status", "Next")]
     rows += [
         ("Phases", "\n".join(unit.name for unit in units if not unit.skipped)),
@@ -39,6 +40,13 @@ def dry_run(drafted: Record) -> Result:
         "units": [{"name": unit.name, "skipped": unit.skipped} for unit in units],
     }
     return Result(workflow.to_dict() | unborn, table(rows))
+
+
+def _first_tasks(drafted: Record) -> list[Assignment]:
+    step = next(each for each in drafted.flow.steps if each.name not in drafted.done)
+    record = replace(drafted, visit=Visit(step.name), serials=dict(drafted.serials))
+    work = [] if lacks_plan(record, step) else steps.load(step.kind).tasks(record)
+    return [assign(record, each) for each in work]
 
 
 def _units(record: Record) -> list[Unit]:

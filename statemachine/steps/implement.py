@@ -11,12 +11,12 @@ from statemachine import plans
 from statemachine.checks.edits import changed_the_project, is_idle, made_a_change
 from statemachine.checks.outcomes import Ask, Missing, More, Outcome, Passed
 from statemachine.checks.output import written
-from statemachine.plans import BadPlan, Unit
 from statemachine.record import Record
 from statemachine.states import IMPLEMENT
 from statemachine.steps.step import Role, Step, Work
 
 if TYPE_CHECKING:
+    from statemachine.plans import Unit
     from statemachine.workspace.workspace import Workspace
 
 IMPLEMENTER = Role(
@@ -82,7 +82,7 @@ def _open_phases(record: Record, *, promised: Collection[str], over: Collection[
     plan = record.path(record.plan or "")
     units = plans.read_plan(plan).units
     if lost := set(promised) - {unit.key for unit in units}:
-        raise BadPlan(
+        raise plans.BadPlan(
             f"Phase {min(lost)} has gone from {plan}.",
             "Put it back, or take the plan as it now is with `wfsm rewind implement`.",
         )

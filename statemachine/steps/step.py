@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from classifiers.base.records import Struct
 from statemachine.record import FlowStep, Record
 from statemachine.states import State
 
@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     from statemachine.workspace.workspace import Changes
 
 
-@dataclass(eq=False, repr=False)
-class Role:
+class Role(Struct):
     """What an agent is asked to be. `[roles.NAME] prompt` can replace the instructions."""
 
     name: str
@@ -25,8 +24,7 @@ class Role:
     edits: bool = False
 
 
-@dataclass(eq=False, repr=False)
-class Work:
+class Work(Struct):
     """A task that a step wants done. The engine gives it an id and an output."""
 
     slug: str
@@ -40,8 +38,7 @@ class Work:
     redoes: str | None = None
 
 
-@dataclass(eq=False, repr=False)
-class Step:
+class Step(Struct):
     """A kind of step. A custom one takes its state and its role's name from its flow."""
 
     state: State

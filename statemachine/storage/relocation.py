@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from statemachine.record import Record
@@ -32,8 +33,7 @@ def rehome(record: Record, workdir: Path, home: Path) -> None:
     record.home, record.workdir = str(home), os.fspath(workdir)
     record.folder = moved(record.folder)
     record.plan = record.plan and moved(record.plan)
-    for artifact in record.artifacts:
-        artifact.path = moved(artifact.path)
+    record.artifacts = [replace(each, path=moved(each.path)) for each in record.artifacts]
     for task in record.visit.tasks:
         task.brief, task.last_failure = moved(task.brief), moved(task.last_failure)
         task.reading = list(map(moved, task.reading))

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import is_dataclass
 from enum import Enum
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -17,7 +16,8 @@ def revive(kind: type[_Record], value: object) -> _Record:
 
 @functools.cache
 def _reviver(kind: Any) -> Callable[[Any], Any]:
-    if isinstance(kind, type) and is_dataclass(kind):
+    # `is_dataclass` would have our own records build the real dataclass that they do without.
+    if isinstance(kind, type) and any("__dataclass_fields__" in vars(b) for b in kind.__mro__):
         fields = {name: _reviver(each) for name, each in kind.__annotations__.items()}
         return lambda value: kind(**{name: fields[name](value[name]) for name in value})
     origin, arguments = get_origin(kind), get_args(kind)

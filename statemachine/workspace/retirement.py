@@ -75,8 +75,7 @@ def _follow_reports(record: Record, top: Path, reports: Path) -> None:
     record.folder = moved(record.folder)
     record.plan = record.plan and moved(record.plan)
     record.given_plan = record.given_plan and moved(record.given_plan)
-    for artifact in record.artifacts:
-        artifact.path = moved(artifact.path)
+    record.artifacts = [replace(each, path=moved(each.path)) for each in record.artifacts]
 
 
 def _has_own_commits(work: Work, tip: str | None) -> bool:

@@ -149,4 +149,4 @@ def test_the_step_path_imports_no_heavy_library(arguments):
 
     imported = set(json.loads(done.stdout.splitlines()[-1]))
     heavy = {"pydantic", "pydantic_core", "structlog", "anthropic", "markdown_it", "subprocess"}
-    assert not imported & heavy
+    assert not imported & {*heavy, "dataclasses"}
