@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from classifiers.scope import Scope
-from commands.cli.main import COMMANDS, load
+from commands.cli.catalog import COMMANDS
+from commands.cli.main import load
 from commands.cli.status import mermaid
 from statemachine.config import Settings
 from statemachine.flows import flow_for

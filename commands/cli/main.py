@@ -10,50 +10,16 @@ from typing import NoReturn
 
 from classifiers.base.errors import BadInput, WfsmError, WfsmWarning, unknown
 from classifiers.base.text import printable
+from commands.cli.catalog import COMMANDS, GROUPS
 from commands.cli.command import Command, Result
 from commands.streams import discard, tell
-
-# Name: (module in this package, summary). Only the module of the command in hand is imported.
-COMMANDS = {
-    "run": ("run", "take a request to the end of its route with an agent"),
-    "continue": ("run", "follow a finished workflow with a further request"),
-    "resume": ("run", "go on with a workflow, or import a checkpoint"),
-    "add": ("add", "classify requests and put them in the backlog"),
-    "work": ("work", "run the backlog, each request in a worktree"),
-    "init": ("init", "classify a request and start its workflow"),
-    "next": ("advance", "show the tasks to do now"),
-    "advance": ("advance", "check the evidence and move along the route"),
-    "fail": ("advance", "record a failed task and say what to do about it"),
-    "status": ("status", "show where a workflow stands and what to type next"),
-    "list": ("inbox", "list the workflows, with those that need you first"),
-    "history": ("status", "show a workflow's moves"),
-    "graph": ("status", "draw the states and a workflow's route"),
-    "transition": ("decisions", "move to a state by the table alone, with no evidence"),
-    "pause": ("decisions", "hold a workflow until it is resumed"),
-    "approve": ("decisions", "answer a pause with yes"),
-    "answer": ("decisions", "reply to a blocked agent's question"),
-    "rewind": ("decisions", "do a state's or step's tasks again"),
-    "correct": ("decisions", "change a workflow's scope and record the misclassification"),
-    "abandon": ("decisions", "give a workflow up, keeping its files"),
-    "diff": ("land", "show the work's changes"),
-    "land": ("land", "commit a worktree's work, prove it on its base, and fast-forward that"),
-    "clean": ("land", "remove the worktrees, snapshots and logs of finished workflows"),
-    "verify": ("verify", "prove any working tree's change, with no workflow"),
-    "classify": ("classify", "say which workflow a request needs"),
-    "judge": ("judge", "judge a branch type, a review, a failure or a task's context"),
-    "eval": ("evaluate", "measure classification modes on labelled requests"),
-    "stats": ("stats", "summarise classifications and workflows from real use"),
-    "log": ("log", "show the structured log"),
-    "install": ("install", "set up the Claude Code plugin, the skill or the bash drop-in"),
-    "doctor": ("doctor", "check the set-up without calling a model"),
-}
 
 _READER_LEFT = 141  # As after SIGPIPE: the reader of our output has gone, as `head` does.
 _EXAMPLES = (
     'wfsm run "add rate limiting to the upload route"',
-    'wfsm init "research how sessions expire and plan a move to refresh tokens"',
-    "wfsm status",
-    "wfsm init --help",
+    "wfsm add --batch todo.md && wfsm work --land",
+    'wfsm verify --request "fix the rounding of totals"',
+    "wfsm run --help",
 )
 
 
@@ -102,12 +68,17 @@ def load(name: str) -> tuple[Command, argparse.ArgumentParser]:
 
 
 def overview() -> str:
-    rows = "\n".join(f"  {name:<12}{summary}" for name, (_, summary) in COMMANDS.items())
+    groups = "".join(
+        f"{heading}:\n"
+        + "".join(f"  {name:<12}{summary}\n" for name, (_, summary) in group.items())
+        + "\n"
+        for heading, group in GROUPS.items()
+    )
     return (
         "usage: wfsm COMMAND [--json] ...\n\n"
         "The referee of coding agents: it picks the workflow that a request needs, says what\n"
-        "comes next, checks the evidence, and remembers everything on disk.\n\n"
-        f"commands:\n{rows}\n\n{_examples(_EXAMPLES)}\n\n"
+        "comes next, proves the result, and remembers everything on disk.\n\n"
+        f"{groups}{_examples(_EXAMPLES)}\n\n"
         "exit codes: 0 done, 1 refused or failed, 2 bad input, 3 paused for a person"
     )
 
