@@ -36,7 +36,9 @@ class Candidate:
         self._work, self._git, self._tip = work, work.git, tip
         start = work.start(tip)
         changes = work.changes(start)
-        self._note_edits(work.state.seen or work.record.final_tree, changes.snapshot)
+        # A checkpoint of format 1 has only the snapshot on which the tests passed.
+        proved = work.record.final_tree or work.record.done.get("test")
+        self._note_edits(work.state.seen or proved, changes.snapshot)
         if inner := edited_submodules(work.snapshots, changes, work.origin):
             raise WfsmError(
                 f"The work changed {name_files(inner)}, which is a repository of its own.",
@@ -141,7 +143,7 @@ class Candidate:
         """Remember the code that someone changed since the proof. Tell whether any file differs."""
         work = self._work
         changed = work.snapshots.changed(before, now) if now else None
-        edited = ["files that are not known"] if changed is None else code_among(changed)
+        edited = ["not known"] if changed is None else code_among(changed)
         work.note(seen=now, edited=list(dict.fromkeys([*work.state.edited, *edited])))
         return changed != []
 

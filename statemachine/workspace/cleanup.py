@@ -3,7 +3,7 @@
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from classifiers.base.errors import WfsmError
@@ -30,6 +30,7 @@ def clean(
     store: Store, *, before: datetime | None = None, abandoned: bool = False, dry_run: bool = False
 ) -> list[Cleaned]:
     """Clean the workflows that finished `before`, then the snapshots that no other needs."""
+    started = datetime.now(UTC)  # A workflow may begin while this runs.
     records = sorted(store.records(), key=lambda record: record.created_at, reverse=True)
     due = [
         record
@@ -39,7 +40,7 @@ def clean(
     results = [clean_one(store, record.id, abandoned=abandoned, dry_run=dry_run) for record in due]
     if not dry_run:
         done = {result.id for result in results if not result.kept}
-        _prune_snapshots(store, [record for record in records if record.id not in done])
+        _prune_snapshots(store, [record for record in records if record.id not in done], started)
     return [result for result in results if result.removed or result.kept]
 
 
@@ -101,14 +102,14 @@ def _remove_logs(folder: Path, *, dry_run: bool) -> bool:
     return bool(logs)
 
 
-def _prune_snapshots(store: Store, kept: list[Record]) -> None:
+def _prune_snapshots(store: Store, kept: list[Record], started: datetime) -> None:
     """Delete the objects that no snapshot has used since the oldest of `kept` began.
 
     Git renews the time of an object whenever it would have written it again.
     """
     needed = (each for record in kept for each in lineage(store, record).values())
     began = [datetime.fromisoformat(each.created_at) for each in needed]
-    horizon = min(moment.timestamp() for moment in (*began, datetime.now()))
+    horizon = min([*began, started]).timestamp()
     for path in (store.home / "objects").glob("*/*"):
         with suppress(FileNotFoundError):
             newest = path.with_suffix(".pack") if path.parent.name == "pack" else path

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from statemachine.storage.store import Store
 from tests.support.programs import git, require
 from tests.support.work import drive
 
@@ -99,3 +100,19 @@ def test_a_deleted_worktree_is_named_with_the_way_on(start, wfsm, command):
     workflow.abandon()
     wfsm("clean")
     assert git("branch", "--format=%(refname:short)") == "main"
+
+
+def test_a_worktree_inside_the_store_lands_on_the_current_branch(finished, commit, repo):
+    """A checkpoint of format 1 names neither its base nor where its work began."""
+    workflow, store = finished({"new.py": "x"}), Store.of(repo)
+    inside = store.worktrees / workflow.id
+    inside.parent.mkdir()
+    git("worktree", "move", str(workflow.workdir), str(inside))
+    with store.editing(workflow.id) as record:
+        record.workdir, record.worktree, record.base = str(inside), None, None
+    commit({"other.py": "x"})
+
+    workflow.land()
+
+    assert (workflow.base, inside.exists()) == ("main", False)
+    assert git("ls-files").split() == ["app.py", "new.py", "other.py"]
