@@ -124,6 +124,9 @@ def _forget(record: Record, space: Workspace, steps: list[FlowStep], state: Stat
     if kinds & {"implement", *PREPARATION}:
         space.mark_phases(dict.fromkeys([*record.phases, *record.visit.phases], False))
         record.phases, record.remarks, record.sent_back = {}, {}, []
+    if "implement" in kinds or all(
+        state.phase < s.state.phase for s in record.flow.steps if s.judges
+    ):
         record.rounds, record.failure = 0, None
     if PREPARATION[-1] in kinds:
         record.plan = record.given_plan

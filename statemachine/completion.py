@@ -28,6 +28,8 @@ def reopen_stale_steps(record: Record, space: Workspace) -> None:
         record.notices.append(
             f"The code is no longer what was tested, so its checks run again. {what}"
         )
+    # Only a review, or commands that undo each other's results, could be repeated for ever.
+    if any(step.kind == "review" or not record.visit.tasks for step in stale):
         record.rechecks += 1
     moves.void(record, stale)
 

@@ -138,7 +138,10 @@ def _has_baseline(record: Record, space: Workspace, target: FlowStep) -> bool:
     """Before the first edit or verdict, record how things stand. False while that takes time."""
     # After `transition` or an import the work may have begun without one. It is then too late:
     # the work's own changes and failures would pass for old ones.
-    too_late = any(step.edits and step.state in record.unchecked for step in record.flow.steps)
+    too_late = any(
+        step.edits and (step.state in record.unchecked or step.name in record.done)
+        for step in record.flow.steps
+    )
     if record.baseline or too_late or not (target.edits or target.judges):
         return True
     baseline = space.take_baseline() if target.edits else Baseline(space.now)

@@ -104,8 +104,9 @@ def _place(name: str, earlier: list[FlowStep], settings: Settings) -> FlowStep:
         state = IMPLEMENT if edits else TEST if step.judges else RESEARCH
     placed = FlowStep(name, kind, state, edits, step.judges)
     if step.judges and state.phase < IMPLEMENT.phase:
-        # There is no code to judge yet, so it is the step before that is done again.
-        placed.judges, placed.on_failure = False, earlier[-1].name
+        # There is no code to judge yet, so it is the step under review that is done again.
+        author = earlier[-1].on_failure if earlier[-1].kind == "review" else earlier[-1].name
+        placed.judges, placed.on_failure = False, author
     elif own and own.check and not step.judges:
         placed.on_failure = name
     return placed

@@ -60,7 +60,7 @@ def out_of_rounds(record: Record, step: FlowStep | None) -> Ask | None:
         stuck = " Nothing has changed since the same failure last time." * failure.repeated
         logs = f"The logs are in {os.path.join(record.home, 'runs', record.id)}."
         return Ask("rounds", f"Round {record.rounds} of {limit}: {outcome}.{stuck} {logs}")
-    if step and step.judges and record.rechecks > limit and not record.gave_up:
+    if step and record.rechecks > limit and not record.gave_up:
         return Ask("rounds", f"The code has changed after its checks {record.rechecks} times.")
     return None
 

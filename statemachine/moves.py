@@ -83,7 +83,8 @@ def void(record: Record, steps: Iterable[FlowStep]) -> None:
 
 
 def rewind_targets(record: Record) -> list[str]:
-    """List the states and steps whose tasks can be done again. The first step always can."""
+    """List the states and steps whose tasks can be done again. A first step that only reads always
+    can: any other must be entered by `advance`, which has the gates and takes the baseline."""
     steps = record.flow.steps
     reached = [step for step in steps if step.name in record.done or step is record.step]
     if any(step.judges for step in reached):
@@ -93,7 +94,7 @@ def rewind_targets(record: Record) -> list[str]:
     names = [
         name
         for step in steps
-        if step in reached or step is steps[0]
+        if step in reached or (step is steps[0] and not (step.edits or step.judges))
         for name in (step.state.value, step.name)
     ]
     passed_through = [state.value for state in record.flow.route[:-1] if state in entered]

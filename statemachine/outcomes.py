@@ -107,8 +107,7 @@ def _conclude(record: Record, space: Workspace, step: FlowStep, outcomes: list[O
     if record.failure and record.failure.step == step.name:
         record.failure = None
     record.done[step.name] = visit.tree
-    if step.name in (each.on_failure for each in judges):
-        moves.reopen(record, judges)
+    moves.reopen(record, (each for each in flow.steps if each.on_failure == step.name != each.name))
     if isinstance(outcome, Finished):
         record.done = {each.name: visit.tree for each in flow.steps} | record.done
 

@@ -181,8 +181,9 @@ def _inconsistency(record: Record) -> str | None:
         return "its status and its state disagree"
     if record.settings.classifier.home is not None:
         return "it names a folder for the classifier"
-    if record.visit.settled and record.visit.phases and len(record.visit.tasks) != 1:
-        return "its open phases and its tasks disagree"
+    has_one_task = record.visit.phases or (record.visit.step == "plan" and not record.visit.outcome)
+    if record.visit.settled and has_one_task and len(record.visit.tasks) != 1:
+        return "its step and its tasks disagree"
     if not all(map(_system_accepts, _system_texts(record))):
         return "it has a path or a command that this system cannot use"
     return None
@@ -191,7 +192,7 @@ def _inconsistency(record: Record) -> str | None:
 def _is_sound(flow: Flow, settings: Settings) -> bool:
     def is_known(name: str, kind: str) -> bool:
         return (
-            settings.steps[name].kind == kind
+            settings.steps[name].kind == kind and is_id(name.replace("_", "-"))
             if name in settings.steps
             else name == kind in BUILT_IN
         )

@@ -9,6 +9,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from classifiers.base.errors import warn
 from classifiers.base.project import project_root
 from classifiers.base.text import read_text, slugify
 from classifiers.draft import read_classification
@@ -50,8 +51,11 @@ def import_text(text: str, path: Path, store: Store) -> Workflow:
             return Workflow(store, store.load(record.id))
         with new_folder(specs, _subject(record.description)) as folder:
             record.folder, record.home = record.relative(folder), str(store.home)
+            known = len(record.notices)
             assignments.settle_if_possible(record)
             store.save(record)
+    for notice in record.notices[known:]:
+        warn(notice)
     return Workflow(store, record)
 
 
@@ -69,6 +73,10 @@ def _from_ours(theirs: Record, root: Path) -> Record:
         home="",
         driver="caller",
         branch=None,
+        base=None,
+        worktree=None,
+        head=[],
+        usage=replace(theirs.usage, sessions={}),
         given_plan=here(theirs.given_plan),
         plan=here(theirs.plan),
         artifacts=[replace(a, path=path) for a in theirs.artifacts if (path := here(a.path))],

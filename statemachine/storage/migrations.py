@@ -143,6 +143,8 @@ def _done(old: _Record, flow: Flow, current: str | None) -> dict[str, str | None
     done = {each.name: old.tested_tree for each in behind if not each.on_demand}
     if old.step.failed and current:
         done.pop(current, None)
+    if old.state is DOCUMENT and old.tests != "passed" and not _gave_up(old, current):
+        done.pop("test", None)  # `tested_tree` is that of an earlier pass, not of this result.
     is_unjudged = (step and step.on_demand) or (old.step.failed and old.state is not DOCUMENT)
     passed = {"test"} if current == "review" else set()
     unjudged = {each.name for each in steps if each.judges and is_unjudged} - passed

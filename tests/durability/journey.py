@@ -48,13 +48,21 @@ def done(*arguments):
     return reply.data
 
 
+def start_repository():
+    """Make the least that git takes for a repository, which is quicker than `git init`."""
+    for folder in ("objects", "refs"):
+        Path(".git", folder).mkdir(parents=True)
+    Path(".git/HEAD").write_text("ref: refs/heads/main\n")
+
+
 @contextmanager
 def new_project():
-    """Work in an empty folder, beside the test's own project."""
+    """Work in an empty repository, beside the test's own project."""
     before = Path.cwd()
     with TemporaryDirectory(dir=before.parent, ignore_cleanup_errors=True) as folder:
         os.chdir(folder)
         try:
+            start_repository()
             yield Path.cwd()
         finally:
             os.chdir(before)
@@ -63,6 +71,8 @@ def new_project():
 def do_tasks():
     for task in done("next")["tasks"]:
         Path(task["output"]).write_text(OUTPUTS.get(task["id"], "The work.\n"))
+        if task["role"] in ("implementer", "debugger"):
+            Path("work.txt").write_text(task["id"])
 
 
 def finish():
@@ -80,6 +90,7 @@ def agent_command(calls):
     cases = "".join(f"{task}) text={shlex.quote(text)};; " for task, text in OUTPUTS.items())
     return (
         f'echo "$WFSM_TASK" >> {shlex.quote(str(calls))}; text="The work.\n"; '
+        "case $WFSM_ROLE in implementer | debugger) echo $WFSM_TASK > work.txt; esac; "
         f'case $WFSM_TASK in {cases}esac; printf %s "$text" > "$WFSM_OUTPUT"'
     )
 
@@ -97,5 +108,4 @@ def assert_reached_the_end(*, tests):
     assert workflow["verified"] == (tests == "passed")
     assert len(workflow["artifacts"]) == len(TASKS)
     assert all(Path(path).read_text() for path in workflow["artifacts"])
-    marked = PLAN.replace("First", "First [COMPLETE]").replace("Second", "Second [COMPLETE]")
-    assert Path(workflow["plan"]).read_text() == marked
+    assert Path(workflow["plan"]).read_text() == PLAN.replace("[ ]", "[x]")

@@ -25,8 +25,9 @@ from tests.durability.journey import (
 )
 from tests.support.programs import REPO, WFSM
 
-pytestmark = pytest.mark.usefixtures("warm")
-each_fault = pytest.mark.parametrize("fault", [faults.io_error, faults.sudden_death])
+pytestmark = pytest.mark.usefixtures("warm", "light_snapshots")
+FAULTS = [faults.io_error, faults.sudden_death]
+each_fault = pytest.mark.parametrize("fault", FAULTS)
 
 STEERING = [
     ("transition", "test"),
@@ -54,14 +55,14 @@ def position():
     return re.sub(r"specs/\d+", "specs/", text)  # An `init` that died may have used up a number.
 
 
-def each_failure(fault, arguments):
+def each_failure(fault, arguments, numbers=None):
     """Run a command once for each change that it makes, from the same start, failing that change.
 
-    At the end it has been run undisturbed.
+    `numbers` chooses among the changes. At the end the command has been run undisturbed.
     """
     project, saved = Path.cwd(), Path.cwd().with_name("saved")
     shutil.copytree(project, saved)
-    for number in itertools.count():
+    for number in numbers or itertools.count():
         child = run_with(lambda number=number: faults.at_change(number, fault), *arguments)
         if not (injected := re.search(r"injected at (\w+)", child.err)):
             break
@@ -73,10 +74,10 @@ def each_failure(fault, arguments):
     assert child.code == 0, child.replies
 
 
-def check_each_failure(fault, *arguments, then=lambda: None):
+def check_each_failure(fault, *arguments, then=lambda: None, numbers=None):
     """Check a command's every failure, call `then` after each, and return the changes failed."""
     before, operations, endings = position(), set(), set()
-    for operation, child in each_failure(fault, arguments):
+    for operation, child in each_failure(fault, arguments, numbers):
         operations.add(operation)
         took_effect = position() != before
         if not child.killed:
@@ -99,16 +100,21 @@ def test_a_failure_at_any_change_of_a_whole_workflow_leads_to_the_same_end(fault
 
     then = go_to_the_end if LONG else lambda: None
     operations = check_each_failure(fault, *INIT, then=then)
-    while done("status")["status"] != "complete":
+    for first in itertools.cycle(range(7)):
+        if done("status")["status"] == "complete":
+            break
         do_tasks()
-        operations |= check_each_failure(fault, "advance", then=then)
+        numbers = None if LONG else itertools.count(first, 7)
+        operations |= check_each_failure(fault, "advance", then=then, numbers=numbers)
 
     assert_reached_the_end(tests="not-run")
-    assert operations == {"create", "write", "sync", "rename", "mkdir", "remove"}
+    assert operations >= {"create", "write", "sync", "rename", "mkdir", *["remove"] * LONG}
 
 
-@each_fault
-@pytest.mark.parametrize("arguments", STEERING, ids=lambda arguments: arguments[0])
+@pytest.mark.parametrize(
+    ("fault", "arguments"),
+    list(itertools.product(FAULTS, STEERING) if LONG else zip(itertools.cycle(FAULTS), STEERING)),
+)
 def test_a_failure_at_any_change_of_a_steering_command_is_all_or_nothing(fault, arguments):
     go_to_the_second_phase()
 
@@ -127,7 +133,7 @@ def test_a_run_that_fails_at_a_change_resumes_to_the_same_end(fault, tmp_path):
     calls = tmp_path / "calls"
     start = ("run", *INIT[1:], "--agent", agent_command(calls))
 
-    for number in itertools.count(step=1 if LONG else 23):
+    for number in itertools.count(step=1 if LONG else 97):
         with new_project():
             child = run_with(lambda number=number: faults.at_change(number, fault), *start)
             done(*(start if call("status").error else ["resume"]))

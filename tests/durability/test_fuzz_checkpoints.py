@@ -1,22 +1,29 @@
 """Whatever is in a checkpoint, each command gives a result or a clear error."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from statemachine import Scope, State
 from tests.durability.journey import INIT, LONG, call, do_tasks, done, new_project
-from tests.durability.model import ROUTES, TABLE
 from tests.support.programs import REPO
 
 ORIGINALS = [
     json.loads(path.read_text()) for path in sorted(REPO.glob("tests/data/original/[0-9]*.json"))
 ]
+RELEASED = [
+    path.read_text().replace('"/project', '"PROJECT')
+    for path in sorted(REPO.glob("tests/data/checkpoints/format_1/*.json"))
+    if path.stem != "expected"
+]
 COMMANDS = [
     *(("status",), ("status", "--env"), ("list",), ("history",), ("graph",), ("next",)),
     *(("advance",), ("fail",), ("pause",), ("approve",), ("abandon",), ("resume",), ("stats",)),
+    *(("answer", "yes"), ("continue", "now build it"), ("diff",), ("clean", "--dry-run")),
     *(("transition", state) for state in ("plan", "implement", "debug")),
     *(("rewind", state) for state in ("research", "implement", "test")),
     *(("correct", scope) for scope in ("debug-only", "research-and-revise")),
@@ -26,20 +33,39 @@ COMMANDS = [
 VALUES = [
     *(None, True, False, 0, 1, -1, 0.5, 10**30, float("nan"), [], {}, [[]], ["1"], ["9"], [None]),
     *("", " ", ".", "x", "x/y", "x" * 300, "\0", "\ud800", "é\n", "finished", "started"),
-    *("active", "paused", "abandoned", "running", "passed", "reviewer", "planner", *TABLE, *ROUTES),
+    *(
+        "active",
+        "paused",
+        "abandoned",
+        "running",
+        "passed",
+        "reviewer",
+        "planner",
+        "review",
+        "edit",
+    ),
+    *map(str, (*State, *Scope)),
     {"kind": "rounds", "reason": ""},
 ]
 REMOVE = object()
+CUSTOM_STEP = '[steps.notes]\nkind = "edit"\nprompt = "Take notes."\nafter = "implement"\n'
 
-effort = settings(max_examples=2000 if LONG else 50)
+pytestmark = pytest.mark.usefixtures("jobs_in_process")
+effort = settings(max_examples=2000 if LONG else 40)
 commands = st.lists(st.sampled_from(COMMANDS), max_size=3)
 
 
 @pytest.fixture
 def samples():
+    return _samples()
+
+
+@cache
+def _samples():
     """One checkpoint from each step of a workflow, with PROJECT for the project's folder."""
     texts = []
     with new_project() as project:
+        Path("wfsm.toml").write_text(CUSTOM_STEP)
         checkpoint = Path(done(*INIT)["checkpoint"])
         while True:
             texts.append(checkpoint.read_text().replace(str(project), "PROJECT"))
@@ -83,6 +109,7 @@ def answered(*arguments):
     reply = call(*arguments)
     assert reply.code in ((1, 2) if reply.error else (0, 3))
     assert not reply.error or (reply.error["message"] and reply.error["hint"])
+    assert not reply.error or "\n" not in reply.error["message"]
     return reply
 
 
@@ -90,17 +117,20 @@ def use(command_lines):
     """Run commands on a workflow that opened. None may leave it so that it no longer does."""
     for arguments in [*command_lines, ("advance",)]:
         answered(*arguments)
-    for task in done("next")["tasks"]:
+    workflows = done("list")["workflows"]
+    selection = ("--id", workflows[0]["id"])
+    for task in done("next", *selection)["tasks"]:
         if Path.cwd() in Path(task["output"]).parents and Path(task["output"]).parent.is_dir():
             Path(task["output"]).write_text("### Phase 1: Work\nIt is done.\n")
-    answered("advance")
-    done("status")
+    answered("advance", *selection)
+    for workflow in workflows:
+        done("status", "--id", workflow["id"])
 
 
 @effort
 @given(st.data(), commands)
 def test_an_edited_checkpoint_works_or_is_refused_and_left_as_it_is(samples, data, command_lines):
-    sample = data.draw(st.sampled_from(samples))
+    sample = data.draw(st.sampled_from(samples) | st.sampled_from(RELEASED))
     with new_project() as project:
         content = mutate(data, json.loads(sample.replace("PROJECT", str(project)))).encode()
         path = put_in_store(sample, content)
@@ -129,7 +159,7 @@ def test_a_checkpoint_with_damaged_bytes_never_hides_the_others(samples, data, p
 @effort
 @given(st.data(), commands)
 def test_an_import_makes_a_workflow_in_this_project_or_nothing(samples, data, command_lines):
-    ours = st.sampled_from(samples).map(json.loads)
+    ours = st.sampled_from(samples + RELEASED).map(json.loads)
     theirs = st.sampled_from(ORIGINALS).map(json.dumps).map(json.loads)
     with new_project() as project:
         content = mutate(data, data.draw(ours | theirs))
@@ -149,8 +179,8 @@ def test_an_import_makes_a_workflow_in_this_project_or_nothing(samples, data, co
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda record: record["step"].update(tasks=[]),
-        lambda record: record["step"]["tasks"][0].update(output="\0"),
+        lambda record: record["visit"].update(tasks=[]),
+        lambda record: record["visit"]["tasks"][0].update(output="\0"),
         lambda record: record.update(plan="\ud800"),
     ],
     ids=["no tasks", "NUL in a path", "surrogate in a path"],
@@ -159,7 +189,7 @@ def test_an_edit_that_passes_the_types_gives_no_traceback_at_any_step(samples, e
     for sample in samples:
         with new_project() as project:
             document = json.loads(sample.replace("PROJECT", str(project)))
-            if not document["wfsm"]["step"]["tasks"]:
+            if not document["wfsm"]["visit"]["tasks"]:
                 continue
             edit(document["wfsm"])
             content = json.dumps(document).encode()

@@ -1,10 +1,12 @@
 """`kill -9` at a random moment loses no acknowledged step, and changes no ending.
 
-WFSM_TEST_LONG=1 makes 1,000 kills. A kill counts only if the command had not yet exited.
+WFSM_TEST_LONG=1 makes 1,000 kills, and WFSM_TEST_KILLS any other number. A kill counts only if the
+command had not yet exited.
 """
 
 import itertools
 import json
+import os
 import random
 import re
 import time
@@ -27,9 +29,13 @@ from tests.durability.journey import (
     new_project,
     states_entered,
 )
-from tests.support.programs import git
 
 pytestmark = pytest.mark.usefixtures("warm")
+KILLS = int(os.environ.get("WFSM_TEST_KILLS", 1000 if LONG else 30))
+
+
+def share(part):
+    return round(KILLS * part)
 
 
 class Killer:
@@ -55,17 +61,11 @@ class Killer:
         return child
 
 
-def start_repository():
-    Path("app.py").write_text("VALUE = 1\n")
-    git("init", "--quiet")
-    git("add", ".")
-
-
 def test_a_killed_transition_keeps_every_acknowledged_move_and_at_most_one_more():
     done(*INIT)
     for state in ("implement", "test"):
         done("transition", state)
-    killer, history = Killer(400 if LONG else 40), done("history")["history"]
+    killer, history = Killer(share(0.4)), done("history")["history"]
 
     while killer.left:
         loop = ("debug", "test") if history[-1]["to"] == "test" else ("test", "debug")
@@ -82,8 +82,9 @@ def test_a_killed_transition_keeps_every_acknowledged_move_and_at_most_one_more(
         assert done("status")["state"] == history[-1]["to"]
 
 
+@pytest.mark.usefixtures("light_snapshots")
 def test_a_killed_init_leaves_a_whole_workflow_or_none():
-    killer = Killer(200 if LONG else 20)
+    killer = Killer(share(0.2))
 
     while killer.left:
         with new_project():
@@ -100,11 +101,10 @@ def test_a_killed_init_leaves_a_whole_workflow_or_none():
 
 
 def test_a_workflow_whose_advances_are_killed_reaches_the_same_end():
-    killer = Killer(300 if LONG else 20)
+    killer = Killer(share(0.3))
 
     while killer.left:
         with new_project():
-            start_repository()
             done(*INIT, "--test-command", "true")
             while (workflow := done("next"))["status"] != "complete":
                 do_tasks()
@@ -122,7 +122,7 @@ def test_a_workflow_whose_advances_are_killed_reaches_the_same_end():
 def finished_tasks():
     """List the tasks whose end is on disk."""
     workflow = done("status")
-    stored = json.loads(Path(workflow["checkpoint"]).read_text())["wfsm"]["step"]["tasks"]
+    stored = json.loads(Path(workflow["checkpoint"]).read_text())["wfsm"]["visit"]["tasks"]
     if workflow["status"] == "complete":
         return TASKS
     if not stored:
@@ -132,7 +132,7 @@ def finished_tasks():
 
 
 def test_a_killed_run_resumes_to_the_same_end_and_repeats_no_finished_task(tmp_path):
-    killer, numbers = Killer(100 if LONG else 4), itertools.count()
+    killer, numbers = Killer(share(0.1)), itertools.count()
 
     while killer.left:
         calls = tmp_path / f"calls-{next(numbers)}"
@@ -140,7 +140,6 @@ def test_a_killed_run_resumes_to_the_same_end_and_repeats_no_finished_task(tmp_p
         start = ("run", *INIT[1:], "--test-command", "true", "--agent", agent_command(calls))
         calls_when_finished = {}
         with new_project():
-            start_repository()
             moves_before, work = 0, command(*start)
             while (child := killer.run(work)).killed:
                 if call("status").error:

@@ -120,7 +120,12 @@ LIMITS = {
 }
 
 
-@pytest.mark.parametrize("name", LIMITS)
+def cases(names):
+    """Leave to the long form what makes the Markdown parser read a megabyte."""
+    return [name for name in names if LONG or not name.startswith(("plan", "review"))]
+
+
+@pytest.mark.parametrize("name", cases(LIMITS))
 def test_input_at_a_limit_works_and_one_more_is_refused_by_name(capped, name):
     arguments, limit, make, refusal = LIMITS[name]
 
@@ -155,7 +160,7 @@ COSTLY = {
 }
 
 
-@pytest.mark.parametrize("name", COSTLY)
+@pytest.mark.parametrize("name", cases(COSTLY))
 def test_costly_input_gets_a_result_or_a_short_refusal(capped, name):
     arguments, make = COSTLY[name]
 

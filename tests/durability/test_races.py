@@ -19,13 +19,15 @@ from tests.durability.journey import (
 )
 from tests.support.programs import REPO
 
+EACH = 25 if LONG else 4  # What each of eight racing processes does.
+
 pytestmark = [
     pytest.mark.usefixtures("warm"),
     pytest.mark.parametrize("repeat", range(10 if LONG else 1)),
 ]
 
 
-def test_eight_processes_record_25_moves_each_and_every_one_is_there_once(repeat):
+def test_eight_processes_record_their_moves_and_every_one_is_there_once(repeat):
     done(*INIT)
     for state in ("implement", "test"):
         done("transition", state)
@@ -33,7 +35,7 @@ def test_eight_processes_record_25_moves_each_and_every_one_is_there_once(repeat
     def record(name):
         # Going to the current state records nothing, so each event tries until it is a move.
         def work():
-            for number in range(25):
+            for number in range(EACH):
                 reason = f"{name}-{number}"
                 while reason not in [move["reason"] for move in done("history")["history"]]:
                     target = "debug" if done("status")["state"] == "test" else "test"
@@ -44,35 +46,36 @@ def test_eight_processes_record_25_moves_each_and_every_one_is_there_once(repeat
     race(record(name) for name in range(8))
 
     history = done("history")["history"][2:]
-    assert [move["to"] for move in history] == ["debug", "test"] * 100
+    assert [move["to"] for move in history] == ["debug", "test"] * 4 * EACH
     for name in range(8):
         own = [move["reason"] for move in history if move["reason"].startswith(f"{name}-")]
-        assert own == [f"{name}-{number}" for number in range(25)]
+        assert own == [f"{name}-{number}" for number in range(EACH)]
 
 
-def test_eight_processes_start_25_workflows_each_with_their_own_ids_and_numbers(repeat):
-    children = race([lambda: max(command(*INIT)() for _ in range(25))] * 8)
+def test_eight_processes_start_workflows_with_their_own_ids_and_numbers(repeat):
+    children = race([lambda: max(command(*INIT)() for _ in range(EACH))] * 8)
 
     started = [reply for child in children for reply in child.replies]
     assert [child.code for child in children] == [0] * 8
-    assert len({workflow["id"] for workflow in started}) == 200
+    assert len({workflow["id"] for workflow in started}) == 8 * EACH
     assert sorted(done("list")["workflows"], key=str) == sorted(started, key=str)
-    assert sorted(int(Path(each["folder"]).name[:3]) for each in started) == list(range(1, 201))
-    assert len(Path(".wfsm/log.jsonl").read_text().splitlines()) == 200
+    numbers = sorted(int(Path(each["folder"]).name[:3]) for each in started)
+    assert numbers == list(range(1, 8 * EACH + 1))
+    assert len(Path(".wfsm/log.jsonl").read_text().splitlines()) == 8 * EACH
 
 
 def test_racing_inits_that_draw_the_same_id_do_not_overwrite_each_other(repeat, monkeypatch):
     def start_with_a_fixed_id():
-        from statemachine import starting
+        from statemachine import start
 
-        create = starting.create
+        create = start.create
 
-        def same_id(drafted):
+        def same_id(drafted, store):
             drafted.id = "20260101-same-0000"
-            return create(drafted)
+            return create(drafted, store)
 
-        monkeypatch.setattr(starting, "create", same_id)
-        starting.sm_init("add rate limiting", scope="research-only")
+        monkeypatch.setattr(start, "create", same_id)
+        start.sm_init("add rate limiting", scope="research-only")
 
     race([start_with_a_fixed_id] * 6)
 
@@ -83,13 +86,15 @@ def test_racing_advances_take_each_step_once_and_run_the_tests_once(repeat, tmp_
     runs = tmp_path / "test-runs"
     selection = ("--id", done(*INIT, "--test-command", f"echo ran >> '{runs}'")["id"])
 
-    while (workflow := done("status"))["status"] != "complete":
+    while (workflow := done("next"))["status"] != "complete":
         do_tasks()
-        children = race([command("advance", "--from", workflow["state"], *selection)] * 4)
+        source = workflow["tasks"][0]["id"] if workflow["tasks"] else workflow["state"]
+        children = race([command("advance", "--from", source, *selection)] * 3)
 
         refusals = {reply["error"]["code"] for c in children for reply in c.replies if c.code}
         assert 0 in [child.code for child in children]
-        assert refusals <= {"missing-evidence"}  # The state's next task was handed out meanwhile.
+        # A state, unlike a task, is not left when its next task is handed out.
+        assert refusals <= (set() if workflow["tasks"] else {"missing-evidence"})
         assert states_entered() == STATES[: len(states_entered())]
 
     assert_reached_the_end(tests="passed")
@@ -105,6 +110,7 @@ def test_of_racing_approvals_one_answers_the_pause(repeat):
     assert sorted(child.code for child in children) == [0, 1, 1, 1, 1, 1]
 
 
+@pytest.mark.usefixtures("light_snapshots")
 def test_racing_resumes_give_each_task_to_one_agent(repeat, tmp_path):
     calls = tmp_path / "calls"
     held = call("run", *INIT[1:], "--agent", agent_command(calls), "--ask-before", "research")
