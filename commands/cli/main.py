@@ -68,17 +68,15 @@ def load(name: str) -> tuple[Command, argparse.ArgumentParser]:
 
 
 def overview() -> str:
-    groups = "".join(
-        f"{heading}:\n"
-        + "".join(f"  {name:<12}{summary}\n" for name, (_, summary) in group.items())
-        + "\n"
-        for heading, group in GROUPS.items()
-    )
+    lines = []
+    for heading, group in GROUPS.items():
+        lines += [f"{heading}:", *(f"  {name:<12}{what}" for name, (_, what) in group.items()), ""]
+    groups = "\n".join(lines)
     return (
         "usage: wfsm COMMAND [--json] ...\n\n"
         "The referee of coding agents: it picks the workflow that a request needs, says what\n"
         "comes next, proves the result, and remembers everything on disk.\n\n"
-        f"{groups}{_examples(_EXAMPLES)}\n\n"
+        f"{groups}\n{_examples(_EXAMPLES)}\n\n"
         "exit codes: 0 done, 1 refused or failed, 2 bad input, 3 paused for a person"
     )
 
