@@ -25,9 +25,10 @@ def reopen_stale_steps(record: Record, space: Workspace) -> None:
     if judges := [step for step in stale if step.judges]:
         changes = space.changes_since(record.done[judges[0].name])
         what = f"Changed: {changes}." if changes.names else "What changed is not known."
-        record.notices.append(
-            f"The code is no longer what was tested, so its checks run again. {what}"
-        )
+        if changes.code or changes.names is None:  # A change to prose is a documenter's very job.
+            record.notices.append(
+                f"The code is no longer what was tested, so its checks run again. {what}"
+            )
     # Only a review, or commands that undo each other's results, could be repeated for ever.
     if any(step.kind == "review" or not record.visit.tasks for step in stale):
         record.rechecks += 1

@@ -311,12 +311,17 @@ class Record(Struct):
     @property
     def verified(self) -> bool:
         """Completion adds a proof that is `not-checked` for each required one that is missing."""
+        return self.status == "complete" and not (self.unchecked or self.shortfalls)
+
+    @property
+    def shortfalls(self) -> list[Proof]:
+        """The proofs that stand in the way: a failed one, or a required one not passed."""
         required = {"changed", "tests", *self.settings.checks, *(s.name for s in self.flow.steps)}
-        holds = (
-            proof.result == "passed" if proof.check in required else proof.result != "failed"
+        return [
+            proof
             for proof in self.proofs
-        )
-        return self.status == "complete" and not self.unchecked and all(holds)
+            if proof.result == "failed" or (proof.result != "passed" and proof.check in required)
+        ]
 
     @property
     def failure_to_mend(self) -> Failure | None:

@@ -114,14 +114,16 @@ def _chain(workflow: Workflow, names: Sequence[str], current: str | None) -> str
 def _proof(workflow: Workflow) -> str:
     """Give what holds in one line, then each check that does not, and the files that it covers."""
     record = record_of(workflow)
-    passed = "; ".join(proof.detail for proof in record.proofs if proof.result == "passed")
-    others = [f"{p.check}, {p.result}: {p.detail}" for p in record.proofs if p.result != "passed"]
-    covers = (
-        f"This is of the files as the work left them (snapshot {record.final_tree[:12]})"
-        if record.final_tree
-        else ""
-    )
-    return "\n".join(one_line(line, 600) for line in (passed, *others, covers) if line)
+    against = record.shortfalls
+    lines = ["; ".join(proof.detail for proof in record.proofs if proof not in against)]
+    lines += [f"{proof.check}, {proof.result}: {proof.detail}" for proof in against]
+    if record.unchecked and record.finished:
+        lines.append(f"Left without evidence: {', '.join(record.unchecked)}")
+    if record.final_tree:
+        lines.append(
+            f"This is of the files as the work left them (snapshot {record.final_tree[:12]})"
+        )
+    return "\n".join(one_line(line, 600) for line in lines if line)
 
 
 def _findings(workflow: Workflow) -> list[tuple[str, str]]:

@@ -33,7 +33,7 @@ class Evidence:
 
     @cached_property
     def request(self) -> Request:
-        return Request(self.claim.request)
+        return Request("\n\n".join([self.claim.request, *self.claim.earlier]))
 
 
 @dataclass

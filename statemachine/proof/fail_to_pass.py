@@ -46,7 +46,7 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
 def is_fix_or_feature(claim: Claim) -> bool | None:
     """None if nothing says what the change is."""
     if claim.needs_test is None and claim.request.strip():
-        return wants_a_test(claim.request)
+        return wants_a_test(claim.request, claim.earlier)
     return claim.needs_test
 
 

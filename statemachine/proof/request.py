@@ -56,8 +56,15 @@ _COMMON = frozenset(
 )
 
 
-def wants_a_test(description: str) -> bool:
-    """Tell whether a request or a commit's subject is of a fix or a feature."""
+def wants_a_test(description: str, earlier: Iterable[str] = ()) -> bool:
+    """Tell whether a request or a commit's subject is of a fix or a feature.
+
+    "Now do it" reads as a feature, unless the `earlier` requests say that behaviour is to stay.
+    """
+    kinds = {type_by_rules(text)[0] for text in earlier}
+    is_vague = type_by_rules(description)[0] is BranchType.FEATURE and len(description.split()) < 7
+    if is_vague and kinds & {BranchType.REFACTOR, BranchType.PERF}:
+        return False
     is_unseen = _UNSEEN_BY_TESTS.search(description.strip().partition("\n")[0][:100])
     return type_by_rules(description)[0] in (BranchType.FIX, BranchType.FEATURE) and not is_unseen
 

@@ -38,6 +38,7 @@ class Claim:
     owns_old_failures: bool = False  # Mending what failed before is the very job.
     accepted: list[str] = field(default_factory=list)  # The keys of findings that a person allows.
     is_thorough: bool = False  # Make up a missing baseline run even where it seldom matters.
+    earlier: list[str] = field(default_factory=list)  # The requests that this one follows.
 
 
 @dataclass(frozen=True)

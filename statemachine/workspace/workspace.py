@@ -205,7 +205,8 @@ class Workspace:
         is_about_tests = record.scope is Scope.TEST_AND_DEBUG
         is_a_fix = record.scope is Scope.DEBUG_ONLY and record.diagnosis_only
         return Claim(
-            request="\n\n".join([*record.earlier_requests, record.description]),
+            request=record.description,
+            earlier=record.earlier_requests,
             baseline=record.baseline,
             needs_test=False if is_about_tests else is_a_fix or None,
             owns_old_failures=is_about_tests,
