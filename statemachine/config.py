@@ -42,6 +42,16 @@ class WorkflowSettings(Struct):
     steps: list[str]
 
 
+class TemporalSettings(Struct):
+    """The `[temporal]` table. With an address, the backlog is shared between machines."""
+
+    address: str | None = None
+    remote: str = "origin"
+    namespace: str | None = None
+    task_queue: str | None = None
+    heartbeat_timeout: Seconds = 30.0
+
+
 class Settings(Struct):
     """The keys of `wfsm.toml`, as settled when the workflow started or was last resumed."""
 
@@ -82,5 +92,6 @@ class Settings(Struct):
     notify: str | None = None
     roles: dict[str, RoleSettings] = field(default_factory=dict)
     classifier: ClassifierSettings = field(default_factory=ClassifierSettings)
+    temporal: TemporalSettings = field(default_factory=TemporalSettings)
     # Where commands from a subfolder's `wfsm.toml` run: "tests", or a check's or step's name.
     folders: dict[str, str] = field(default_factory=dict, metadata={"own": True})

@@ -247,6 +247,8 @@ class Record(Struct):
     landed: str | None = None  # The commit by which its work reached `base`.
     worktree: Worktree | None = None
     head: list[str] = field(default_factory=list)  # The commit and ref last seen checked out.
+    shared: str | None = None  # The git remote through which several machines share it.
+    parcel: str | None = None  # The commit there from which this machine last took it up.
     size: Size | None = None
     quick: bool = False
     diagnosis_only: bool = False

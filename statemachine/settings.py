@@ -20,7 +20,14 @@ from classifiers.base.project import CONFIG_NAME, project_root
 from classifiers.modes import resolve_mode
 from classifiers.scope import Scope
 from classifiers.settings import load_classifier_settings
-from statemachine.config import BUILT_IN, RoleSettings, Settings, StepSettings, WorkflowSettings
+from statemachine.config import (
+    BUILT_IN,
+    RoleSettings,
+    Settings,
+    StepSettings,
+    TemporalSettings,
+    WorkflowSettings,
+)
 from statemachine.flows import flow_for
 from statemachine.states import State
 from statemachine.suites.detect import detect_test_command
@@ -65,6 +72,7 @@ def settings_from(tables: Mapping[Path, Mapping[str, Any]], root: Path) -> Setti
             origins[key] = f"{key} in {path}"
             is_table = key in (*_TABLES, "checks")
             values[key] = values.get(key, {}) | _entries(key, value, path) if is_table else value
+        check_table(table.get("temporal", {}), TemporalSettings, f"[temporal] of {path}")
         commands = [*table.get("checks", {}), *table.get("steps", {})]
         commands += ["tests"] * ("test_command" in table)
         folders |= dict.fromkeys(commands, str(path.parent.relative_to(root)))

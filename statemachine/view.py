@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from classifiers.classification import Classification, Size
 from classifiers.scope import Scope
-from statemachine.backlog.rules import Standing, is_in_backlog, standing_of
+from statemachine.backlog.rules import Standing, is_in_backlog, is_taken_elsewhere, standing_of
 from statemachine.moves import rewind_targets
 from statemachine.prompts import open_assignments
 from statemachine.record import Driver, PauseKind, Record, Status, TestStatus, Verdict
@@ -210,7 +210,8 @@ class WorkflowView:
         """Whether a runner is alive, for an active workflow that should have one."""
         if self.driver != "runner" or self.status != "active":
             return None
-        return "live" if self._store.is_driven(self.id) else "dead"
+        is_live = self._store.is_driven(self.id) or is_taken_elsewhere(self._record)
+        return "live" if is_live else "dead"
 
     @property
     def created_at(self) -> str:

@@ -150,6 +150,7 @@ class Workflow(WorkflowView):
         from statemachine.workspace.landing import land
 
         self._require_not_own_agent()
+        self._require_way_to_remote()
         try:
             land(self._store, self.id, self._editing, unverified=unverified, pr=pr)
         finally:
@@ -197,6 +198,7 @@ class Workflow(WorkflowView):
     ) -> Iterator[Record]:
         """Lend the newest record. Once its change is on disk, warn of and log what happened."""
         self._require_not_own_agent()
+        self._require_way_to_remote()
         with self._store.editing(self.id) as record:
             if not beside_runner and self._has_other_driver():
                 raise being_driven(self.id)
@@ -234,8 +236,16 @@ class Workflow(WorkflowView):
                 code="own-referee",
             )
 
+    def _require_way_to_remote(self) -> None:
+        if self._record.shared and not is_locked(self._store.replica_lock(self.id)):
+            raise Refused(
+                f"{self.id} is shared, and this change would not reach the other machines.",
+                "Use the backlog's commands, with the [temporal] address set.",
+                code="shared",
+            )
+
     def _notify(self) -> None:
-        if self._record.settings.notify:
+        if self._record.settings.notify and not self._record.shared:  # That waits for its push.
             from statemachine.notify import notify
 
             notify(self)

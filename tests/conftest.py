@@ -20,7 +20,7 @@ settings.load_profile("long" if os.environ.get("WFSM_TEST_LONG") else "quick")
 
 _AGENTS = {"claude", "codex", "gemini", "opencode"}
 _FOREIGN = ("ANTHROPIC", "OPENAI", "GOOGLE", *map(str.upper, _AGENTS))
-_FOREIGN += ("WORKFLOW_", "WFSM_", "GIT_", "XDG_")
+_FOREIGN += ("WORKFLOW_", "WFSM_", "GIT_", "XDG_", "TEMPORAL_")
 for _name in list(os.environ):
     if _name.startswith(_FOREIGN) and not _name.startswith("WFSM_TEST_"):
         del os.environ[_name]

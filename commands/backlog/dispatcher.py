@@ -37,7 +37,7 @@ class Dispatcher:
 
     def run(self) -> list[Entry]:
         """Return the workflows that the backlog has had, as they now stand."""
-        with _shared_results():
+        with shared_results():
             try:
                 while self._dispatch():
                     self._wait()
@@ -61,8 +61,7 @@ class Dispatcher:
         if not self._in_hand or time.monotonic() >= self._next_look:
             index.refresh()
             self._next_look = time.monotonic() + _POLL
-        shift.resting = {str(r.usage.limited) for r in index.open.values() if is_resting(r)}
-        shift.allowance.workflows = len(index.met)
+        self._take_stock()
         lanes = [lane for _, lane in self._in_hand.values()]
         running, landing = lanes.count("run"), lanes.count("land")
         to_land = list(islice(self._due("land"), workers))
@@ -75,8 +74,16 @@ class Dispatcher:
             self._start(workflow_id, "run")
         if self._board.is_live:
             self._board.show(self._entries())
-        is_expecting = self._options.watch or bool(shift.resting)
-        return bool(self._in_hand) or (is_expecting and not self.reason_to_stop())
+        return bool(self._in_hand) or self._is_expecting()
+
+    def _take_stock(self) -> None:
+        index, shift = self._index, self._shift
+        shift.resting = {str(r.usage.limited) for r in index.open.values() if is_resting(r)}
+        shift.allowance.workflows = len(index.met)
+
+    def _is_expecting(self) -> bool:
+        """Tell whether work may come due that is not due now."""
+        return (self._options.watch or bool(self._shift.resting)) and not self.reason_to_stop()
 
     def _due(self, lane: Lane) -> Iterator[str]:
         ours = {workflow_id for workflow_id, _ in self._in_hand.values()}
@@ -84,6 +91,7 @@ class Dispatcher:
             record.id
             for record in self._index.open.values()
             if record.id not in ours
+            and not record.shared
             and self._shift.is_due(record, lane, self._index.find)
             and not self._store.is_driven(record.id)
         )
@@ -117,7 +125,7 @@ class Dispatcher:
 
 
 @contextmanager
-def _shared_results() -> Iterator[None]:
+def shared_results() -> Iterator[None]:
     """Have the proofs share their runs. That ends with this `work`, as the machine may change."""
     outer = os.environ.get(RESULTS_VARIABLE)
     with tempfile.TemporaryDirectory(prefix="wfsm-results-", ignore_cleanup_errors=True) as folder:

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections.abc import Callable
 from typing import Literal
 
 from classifiers.base.errors import WfsmError
@@ -94,10 +95,13 @@ class Shift:
     def _is_rested(self, record: Record) -> bool:
         return not self.resting or self.resting.isdisjoint(rules.agents_of(record))
 
+    def _hand_back(self, workflow: ClaimedWorkflow, progress: Progress) -> None:
+        workflow.rewind("debug")
+        progress.say(f"goes back to its agent, on the newest {workflow.base}")
+
     def _run(self, workflow: ClaimedWorkflow, progress: Progress) -> None:
         if workflow.status == "complete":
-            workflow.rewind("debug")
-            progress.say(f"goes back to its agent, on the newest {workflow.base}")
+            self._hand_back(workflow, progress)
         with workflow.running(), self.allowance.charging(workflow):
             try:
                 if workflow.status != "paused":
@@ -122,6 +126,11 @@ class Shift:
                     workflow.leave_unlanded(reason, for_good=True)
             return self._is_rested(workflow.record) and self.allowance.take_call(workflow.id)
 
+        self._run_agents(workflow, progress, may_call)
+
+    def _run_agents(
+        self, workflow: ClaimedWorkflow, progress: Progress, may_call: Callable[[], bool]
+    ) -> None:
         Runner(
             workflow,
             progress,

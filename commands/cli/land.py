@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from classifiers.base.text import printable
 from commands.cli.command import Command, Result
 from commands.cli.display import show
-from commands.cli.selection import add_id, selected
+from commands.cli.selection import add_id
 from commands.insight.periods import parse_since
 from statemachine.errors import ambiguous
+from statemachine.record import Record
 from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 from statemachine.workspace.cleanup import Cleaned, clean
@@ -42,12 +43,16 @@ def _land_arguments(parser: ArgumentParser) -> None:
 
 def _land(args: Namespace) -> Result:
     store = Store.find()
-    ready = [] if args.id or os.environ.get("WFSM_ID") else _ready(store)
-    if len(ready) > 1:
-        raise ambiguous("Several workflows are ready to land", ready)
-    workflow = Workflow(store, store.load(ready[0])) if ready else selected(args, or_latest=True)
+    workflow = Workflow(store, chosen_to_land(store, args.id))
     workflow.land(unverified=args.unverified, pr=args.pr)
     return show(workflow)
+
+
+def chosen_to_land(store: Store, typed: str | None) -> Record:
+    ready = [] if typed or os.environ.get("WFSM_ID") else _ready(store)
+    if len(ready) > 1:
+        raise ambiguous("Several workflows are ready to land", ready)
+    return store.load(ready[0]) if ready else store.select(typed, or_latest=True)
 
 
 def _ready(store: Store) -> list[str]:

@@ -3,17 +3,25 @@
 import argparse
 import io
 import json
+import os
 import sys
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 from classifiers.base.errors import BadInput, WfsmError, WfsmWarning, unknown
+from classifiers.base.project import project_root
 from classifiers.base.text import printable
 from commands.cli.catalog import COMMANDS, GROUPS
 from commands.cli.command import Command, Result
 from commands.streams import discard, tell
 
+# The commands that act on the shared backlog, if there is one.
+_SHAREABLE = (
+    *("add", "work", "list", "status", "history", "diff", "land"),
+    *("approve", "answer", "abandon", "pause", "resume", "rewind", "correct"),
+)
 _READER_LEFT = 141  # As after SIGPIPE: the reader of our output has gone, as `head` does.
 _EXAMPLES = (
     'wfsm run "add rate limiting to the upload route"',
@@ -109,7 +117,22 @@ def _dispatch(arguments: list[str]) -> Result:
 
         return Result({"version": version("wfsm")}, f"wfsm {version('wfsm')}")
     command, parser = load(arguments[0])
-    return command.run(parser.parse_args(arguments[1:]))
+    args = parser.parse_args(arguments[1:])
+    if arguments[0] in _SHAREABLE and _may_be_shared():
+        from commands.fleet.cli import run_shared
+
+        return run_shared(arguments[0], command, args)
+    return command.run(args)
+
+
+def _may_be_shared() -> bool:
+    """Look for a sign of `[temporal]` without reading TOML, which `status` cannot afford."""
+    if "WFSM_TASK" in os.environ:  # An agent reads its own machine's replica.
+        return False
+    with suppress(OSError), open(os.path.join(project_root(), "wfsm.toml"), "rb") as file:
+        if b"temporal" in file.read().replace(b"\0", b""):
+            return True
+    return "WFSM_TEMPORAL_ADDRESS" in os.environ
 
 
 def _examples(lines: tuple[str, ...]) -> str:

@@ -37,7 +37,7 @@ def _arguments(parser: ArgumentParser) -> None:
     add("--watch", action="store_true", help="stay, and run what is added or answered later")
 
 
-def _options(args: Namespace) -> Options:
+def options_in(args: Namespace) -> Options:
     if not 1 <= args.workers <= MAX_WORKERS:
         raise BadInput(f"--workers cannot be {args.workers}.", f"Give 1 to {MAX_WORKERS}.")
     for flag, cap in (("--max-cost", args.max_cost), ("--max-calls", args.max_calls)):
@@ -48,7 +48,10 @@ def _options(args: Namespace) -> Options:
 
 def _work(args: Namespace) -> Result:
     store, board = Store.find(), Board()
-    dispatcher = Dispatcher(store, _options(args), board)
+    return work_with(Dispatcher(store, options_in(args), board), store, board)
+
+
+def work_with(dispatcher: Dispatcher, store: Store, board: Board) -> Result:
     with stoppable("wfsm work"), board.in_use():
         entries = dispatcher.run()
     if stopped := dispatcher.reason_to_stop():

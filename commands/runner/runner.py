@@ -31,7 +31,8 @@ class Runner:
     """Setting `cancel` ends the agents and the tests.
 
     Before every try, `may_call` is asked, and `budget` for the dollars that the caller has left for
-    this run. Without `sits_out_limits`, the run ends at a usage limit.
+    this run. Without `sits_out_limits`, the run ends at a usage limit, and with `one_try` as soon
+    as its first try does.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Runner:
         may_call: Callable[[], bool] = lambda: True,
         budget: Callable[[], float | None] = lambda: None,
         sits_out_limits: bool = True,
+        one_try: bool = False,
     ) -> None:
         self._workflow, self._progress = workflow, progress
         self._settings = workflow.record.settings
@@ -50,7 +52,7 @@ class Runner:
         self._budget, self._sits_out_limits = budget, sits_out_limits
         self._stop_agents = threading.Event()  # Our own, as `cancel` may be shared with other runs.
         self._running: dict[Future[Try], _Started] = {}
-        self._call_refused = False
+        self._call_refused, self._one_try = False, one_try
         # A limit is the account's, so it holds up every task.
         self._rests_until = datetime.now(UTC)
         self.denied_tools: list[str] = []
@@ -154,6 +156,7 @@ class Runner:
                 progress=self._progress,
             )
             self._running[future] = _Started(task_id, budget)
+            self._call_refused = self._one_try
 
     def _share(self, tasks: int) -> float | None:
         """Divide the unspent, unpromised budget among the tasks about to start."""

@@ -23,6 +23,11 @@ def is_in_backlog(record: Record) -> bool:
     return record.ticket is not None and record.driver == "runner"
 
 
+def is_taken_elsewhere(record: Record) -> bool:
+    """Tell whether a worker has a shared workflow. Its lease is on that worker's machine."""
+    return bool(record.shared and record.ticket and record.ticket.taken_at)
+
+
 def standing_of(record: Record, find: Find, *, is_driven: bool) -> Standing:
     """Place any workflow in the inbox. `find` gives the others by their ids."""
     if record.finished and not has_code_to_land(record):
@@ -34,7 +39,7 @@ def standing_of(record: Record, find: Find, *, is_driven: bool) -> Standing:
         return Standing("queued", f"It rests until a usage limit lifts, at {until} UTC.", _WORK)
     if record.pause:
         return Standing("needs-you", record.pause.reason)
-    if is_driven or record.driver == "caller":
+    if is_driven or is_taken_elsewhere(record) or record.driver == "caller":
         return Standing("running")
     if not is_in_backlog(record):
         return Standing("needs-you", "Its runner has stopped.", f"wfsm resume {record.id}")

@@ -66,6 +66,10 @@ class Store:
         """Return the empty file that is made before any other workflow continues this one."""
         return self.run_folder(workflow_id) / "continued"
 
+    def replica_lock(self, workflow_id: str) -> Path:
+        """Return the file that is locked during a change to a shared workflow, until its push."""
+        return self.run_folder(workflow_id) / "replica.lock"
+
     def is_driven(self, workflow_id: str) -> bool:
         return is_locked(self.lease(workflow_id))
 

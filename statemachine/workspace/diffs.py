@@ -6,6 +6,7 @@ from classifiers.base.errors import WfsmError
 from statemachine.record import Record
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import require_workdir, tip_of
+from statemachine.workspace.shared_base import SHARED_REFS
 from statemachine.workspace.snapshots import Snapshots
 from statemachine.workspace.work import Work, kept_ref
 from statemachine.workspace.workspace import Workspace
@@ -43,6 +44,8 @@ def _in_worktree(work: Work, snapshots: Snapshots) -> tuple[str | None, str | No
         # Git may have collected a commit that was squashed.
         commit = state.commit if snapshots.of_commit(state.commit) else record.landed
         return snapshots.of_commit(f"{commit}^"), snapshots.of_commit(commit)
+    if record.shared and (files := work.repository.resolve(f"{SHARED_REFS}{record.id}:files")):
+        return snapshots.of_commit(state.start), snapshots.of_commit(files)
     if state.removed:
         start = snapshots.of_commit(state.start)
         return start, snapshots.of_commit(kept_ref(record)) or start

@@ -7,9 +7,10 @@ after a crash finds the commit in the base or not, and never lands it twice.
 
 import fcntl
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from classifiers.base.errors import WfsmError, warn
 from statemachine.engine import Editing
@@ -18,12 +19,15 @@ from statemachine.storage.store import Store
 from statemachine.workspace import pull_requests
 from statemachine.workspace.branches import fast_forward, require_room, tip_of
 from statemachine.workspace.candidate import Candidate
+from statemachine.workspace.changes import plain_commit, tree_with
 from statemachine.workspace.message import trailer_for
 from statemachine.workspace.retirement import reason_to_keep, retire
+from statemachine.workspace.shared_base import SharedBase
 from statemachine.workspace.sharers import follower_of, lineage, unverified_among
 from statemachine.workspace.work import Work, claimed
 
 _TRIES = 3  # Each is undone only by a commit that someone makes to the base meanwhile.
+_SHARED_TRIES = 20  # Other machines land too, and the lock does not hold them back.
 
 
 def land(store: Store, workflow_id: str, editing: Editing, *, unverified: bool, pr: bool) -> None:
@@ -98,6 +102,11 @@ def _require_ready(work: Work, unverified: bool) -> None:
 def _found_in_base(work: Work) -> str | None:
     """Find the commit of an earlier call in the base: that call died, or a request was merged."""
     git, state = work.repository, work.state
+    if work.record.shared and not state.pushed:
+        # A machine that died may have pushed a commit of which no other knows.
+        names = work.names(work.changes(state.start)) if work.record.awaits_landing else []
+        ours = plain_commit(git, tree_with(work.git, state.start, names), state.start)
+        return pull_requests.merged_as(git, ours, work.tip()) if names else None
     tip = tip_of(git, work.base)
     if not state.pushed:
         commit = state.commit and git.resolve(f"{state.commit}^{{commit}}")
@@ -108,17 +117,23 @@ def _found_in_base(work: Work) -> str | None:
 
 def _merge(work: Work, locks: Sequence[int]) -> str:
     git, home, timeout = work.repository, work.store.home, work.record.settings.task_timeout
-    for _ in range(_TRIES):
+    move: Callable[[str, str], bool]
+    if work.record.shared:
+        tries, move = _SHARED_TRIES, SharedBase(git, home, work.record).fast_forward
+    else:
+        tries, move = (
+            _TRIES,
+            partial(fast_forward, git, home, work.base, timeout=timeout, holding=locks),
+        )
+    for _ in range(tries):
         tip = work.tip()
         candidate = Candidate(work, tip)
-        require_room(git, home, work.base, candidate.files)
-        commit = candidate.commit()
-        if commit == tip or fast_forward(
-            git, home, work.base, tip, commit, timeout=timeout, holding=locks
-        ):
+        if not work.record.shared:
+            require_room(git, home, work.base, candidate.files)
+        if (commit := candidate.commit()) == tip or move(tip, commit):
             return commit
     raise WfsmError(
-        f"{work.base} got new commits during each of {_TRIES} tries to land on it.",
+        f"{work.base} got new commits during each of {tries} tries to land on it.",
         "Try again.",
         code="base-moved",
     )

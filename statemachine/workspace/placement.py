@@ -24,6 +24,7 @@ from statemachine.workspace.changes import written_since
 from statemachine.workspace.git import Git
 from statemachine.workspace.hooks import run_hooked
 from statemachine.workspace.pull_requests import Remote
+from statemachine.workspace.shared_base import SharedBase
 from statemachine.workspace.workspace import Workspace
 from statemachine.workspace.worktrees import (
     add_worktree,
@@ -84,9 +85,14 @@ def in_new_worktree(store: Store, drafted: Record) -> Iterator[Record]:
     """
     root, settings = Path(drafted.workdir), drafted.settings
     top = require_repository(root)
-    base = choose_base(root, drafted.base)
-    tree, start = worktrees_folder(top, settings) / drafted.id, _start(Git(top), base, drafted)
-    wanted = branch_name(drafted, store.home)
+    tree = worktrees_folder(top, settings) / drafted.id
+    if drafted.shared:  # It may have begun on another machine.
+        base, begun = drafted.base, drafted.worktree
+        start = begun.start if begun else SharedBase(Git(top), store.home, drafted).tip()
+    else:
+        base = choose_base(root, drafted.base)
+        start = _start(Git(top), base, drafted)
+    wanted = (drafted.shared and drafted.branch) or branch_name(drafted, store.home)
     if tree.exists():
         remove_worktree(top, store.home, tree, checkouts(Git(top)).get(tree))
     branch = add_worktree(top, store.home, tree, wanted, start, settings.task_timeout)

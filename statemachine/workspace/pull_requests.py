@@ -19,11 +19,11 @@ DEFAULT_COMMAND = (
 
 
 class Remote:
-    """The remote that `base` follows, else `origin`."""
+    """The remote that is named, else the one that `base` follows, else `origin`."""
 
-    def __init__(self, git: Git, base: str, timeout: float) -> None:
+    def __init__(self, git: Git, base: str, timeout: float, *, name: str | None = None) -> None:
         self._git, self._base, self._timeout = git, base, timeout
-        followed = git.text("config", "--get", f"branch.{base}.remote", tolerated=1)
+        followed = name or git.text("config", "--get", f"branch.{base}.remote", tolerated=1)
         self.name = followed if followed not in ("", ".") else "origin"
         self.tracking = f"refs/remotes/{self.name}/{base}"
 

@@ -22,6 +22,8 @@ def reason_to_keep(work: Work, *, can_save: bool = False) -> str | None:
         return f"{later.id} has gone on in it"
     if record.status == "abandoned" and any(each.awaits_landing for each in sharers_of(work)):
         return "the work that it continued has not landed"
+    if record.shared and not Path(record.workdir).is_relative_to(work.top):
+        return "its work is on the remote, and has not landed"
     if not work.top.is_dir():
         return None if can_save or not _has_own_commits(work, tip) else "its branch has not landed"
     if current_branch(work.git) != record.branch:

@@ -31,6 +31,7 @@ from statemachine.workspace.dependencies import differing_manifests
 from statemachine.workspace.git import Git
 from statemachine.workspace.names import name_files
 from statemachine.workspace.pull_requests import Remote
+from statemachine.workspace.shared_base import SharedBase
 from statemachine.workspace.workspace import Workspace
 from statemachine.workspace.worktrees import run_setup
 
@@ -57,6 +58,8 @@ class Work:
         self.record = record
 
     def tip(self) -> str:
+        if self.record.shared:
+            return SharedBase(self.repository, self.store.home, self.record).tip()
         if tip := tip_of(self.repository, self.base):
             return tip
         raise WfsmError(
@@ -66,7 +69,8 @@ class Work:
         )
 
     def remote(self) -> Remote:
-        return Remote(self.repository, self.base, self.record.settings.task_timeout)
+        timeout = self.record.settings.task_timeout
+        return Remote(self.repository, self.base, timeout, name=self.record.shared)
 
     def start(self, tip: str | None) -> str:
         """Return the commit on which the work sits, which a person's own rebase may have moved."""

@@ -13,6 +13,7 @@ import pytest
 REPO = Path(__file__).parents[2]
 WFSM = str(Path(sys.executable).with_name("wfsm"))
 _TOOLS = [f"{REPO}/.tools/{prefix}node_modules/.bin" for prefix in ("", "agents/", "runners/")]
+_TOOLS += [f"{REPO}/.tools/temporal/bin"]
 # The PATH before the fixtures took the agents off it.
 _PATH = os.pathsep.join([*_TOOLS, os.environ["PATH"]])
 

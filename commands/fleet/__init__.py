@@ -1,0 +1,5 @@
+"""One backlog on many machines. Temporal schedules, and git carries.
+
+A request is a ref on the git remote, which is the truth. Each clone keeps a copy in its store, so
+the engine, the queue's rules and landing work on it as on any workflow. Temporal sees only ids.
+"""
