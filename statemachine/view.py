@@ -240,7 +240,7 @@ class WorkflowView:
         record, store = self._record, self._store
         if not is_in_backlog(record):
             return None
-        return standing_of(record, store.get, is_driven=store.is_driven(record.id))
+        return standing_of(record, store.get, is_driven=store.is_in_hand(record))
 
 
 def record_of(workflow: WorkflowView) -> Record:

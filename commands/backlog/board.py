@@ -29,12 +29,13 @@ class Board:
         self._started, self._lock = time.monotonic(), threading.Lock()
         self._drawn: list[str] = []
         self._reported: dict[str, str] = {}
+        self._warned: set[str] = set()
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Keep warnings from running into the live part, and take that away at the end."""
         outer = warnings.showwarning
-        warnings.showwarning = lambda text, *_, **__: self.say(_speaker.get(), f"warning: {text}")
+        warnings.showwarning = lambda message, *_, **__: self._warn(str(message))
         try:
             yield
         finally:
@@ -73,6 +74,12 @@ class Board:
             shown = members[len(members) - room :] if group == "done" else members
             lines += [f"  {one_line(self._line(each), columns - 3)}" for each in shown[:room]]
         self._draw(lines or ["Nothing is queued. `wfsm add` queues a request."])
+
+    def _warn(self, message: str) -> None:
+        """Print a warning once: what holds for the project holds for each of its workflows."""
+        if message not in self._warned:
+            self._warned.add(message)
+            self.say(_speaker.get(), f"warning: {message}")
 
     def _line(self, entry: Entry) -> str:
         doing = self.doing.get(entry.record.id)

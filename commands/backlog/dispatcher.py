@@ -18,7 +18,7 @@ from commands.backlog.board import Board
 from commands.backlog.inbox import Entry, entries
 from commands.backlog.index import Index
 from commands.backlog.options import Options
-from commands.backlog.shift import Lane, Shift
+from commands.backlog.shift import LANES, Lane, Shift
 from statemachine.backlog.rules import awaited, is_limited, is_resting
 from statemachine.proof.terms import RESULTS_VARIABLE
 from statemachine.storage.store import Store
@@ -115,9 +115,9 @@ class Dispatcher:
             workflow_id, _ = self._in_hand.pop(future)
             future.result()
             self._index.reload(workflow_id)
-            record = self._index.find(workflow_id)
-            if record and not self._shift.is_due(record, "land", self._index.find):
-                self._board.report(*entries(self._store, [record], self._index.find))
+            record = (find := self._index.find)(workflow_id)
+            if record and not any(self._shift.is_due(record, lane, find) for lane in LANES):
+                self._board.report(*entries(self._store, [record], find))
 
     def _entries(self) -> list[Entry]:
         find = self._index.find

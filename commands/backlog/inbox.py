@@ -39,8 +39,11 @@ class Entry(NamedTuple):
 
     @property
     def details(self) -> list[str]:
-        """Give the reason and the command to type, where there is something to know or do."""
+        """Give the reason and the command to type or, for finished research, what to read."""
         group, reason, command = self.standing
+        record = self.record
+        if group == "done" and record.status == "complete" and not record.flow.edits:
+            reason = "".join(str(record.path(last.path)) for last in record.artifacts[-1:])
         lines = [one_line(line, 800) for line in reason.splitlines() if line.strip()]
         if len(lines) > _MAX_REASON_LINES:  # A pause's last line says what to type.
             lines[_MAX_REASON_LINES - 1 : -1] = ["…"]
@@ -50,7 +53,7 @@ class Entry(NamedTuple):
 def entries(store: Store, records: Iterable[Record], find: Find) -> list[Entry]:
     """Place the workflows, oldest first."""
     return [
-        Entry(record, standing_of(record, find, is_driven=store.is_driven(record.id)))
+        Entry(record, standing_of(record, find, is_driven=store.is_in_hand(record)))
         for record in sorted(records, key=place_in_line)
     ]
 

@@ -24,6 +24,7 @@ from statemachine.workspace.branches import InTheWay
 from statemachine.workspace.candidate import NotLanded
 
 Lane = Literal["run", "land"]
+LANES: tuple[Lane, ...] = ("run", "land")
 
 _HANDED_BACK = 1  # How many of a workflow's failed landings go to a debugger.
 _LOOK_AGAIN = 60.0  # Seconds, for a pull request's merge or for uncommitted work to be moved.
@@ -50,20 +51,13 @@ class Shift:
 
     def work_on(self, workflow_id: str, lane: Lane, progress: Progress) -> None:
         """Run or land a workflow, unless another process has it or has just done so."""
-        is_left_to_a_person = False
         try:
             with claim(self._store, workflow_id) as workflow:
-                if not self.is_due(workflow.record, lane, self._store.get):
-                    return
-                if lane == "run":
-                    self._run(workflow, progress)
-                else:
-                    is_left_to_a_person = self._land(workflow, progress)
+                if self.is_due(workflow.record, lane, self._store.get):
+                    (self._run if lane == "run" else self._land)(workflow, progress)
         except WfsmError as error:
             progress.say(str(error))
             self._put_off(workflow_id, lane, _BUSY_AGAIN if isinstance(error, Busy) else math.inf)
-        if is_left_to_a_person:  # While it is claimed, its JSON says that it is landing.
-            notify(workflow)
 
     def _wants_run(self, record: Record, find: rules.Find) -> bool:
         if record.finished:
@@ -140,19 +134,25 @@ class Shift:
             sits_out_limits=False,
         ).run()
 
-    def _land(self, workflow: ClaimedWorkflow, progress: Progress) -> bool:
-        """Return whether there is something new for a person to deal with."""
+    def _land(self, workflow: ClaimedWorkflow, progress: Progress) -> None:
+        record, wait = workflow.record, math.inf
         progress.tick("landing")
         try:
-            workflow.land()
-        except NotLanded:
-            return not self._is_owed_a_debugger(workflow.record)
+            if rules.has_code_to_land(record) or record.settings.land_specs:
+                workflow.land()
+                wait = math.inf if workflow.landed else _LOOK_AGAIN
+            else:
+                workflow.put_away()
+        except NotLanded as error:
+            progress.say(error.message)
+            wait = 0.0  # It is not due again before a debugger has had it.
+            if not self._is_owed_a_debugger(workflow.record):
+                notify(workflow)
         except (WfsmError, OSError) as error:
-            is_passing = isinstance(error, InTheWay | Busy)
-            self._put_off(workflow.id, "land", _LOOK_AGAIN if is_passing else math.inf)
-            return not self._was_interrupted() and workflow.leave_unlanded(str(error))
-        self._put_off(workflow.id, "land", math.inf if workflow.landed else _LOOK_AGAIN)
-        return False
+            wait = _LOOK_AGAIN if isinstance(error, InTheWay | Busy) else math.inf
+            if not self._was_interrupted() and workflow.leave_unlanded(str(error)):
+                notify(workflow)
+        self._put_off(workflow.id, "land", wait)
 
     def _was_interrupted(self) -> bool:
         """Ctrl-C at a terminal also ends the git commands under way, a moment before we know."""

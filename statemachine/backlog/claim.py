@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from classifiers.base.errors import warn
 from statemachine import pauses
 from statemachine.backlog.rules import is_limited
 from statemachine.lease import DrivenWorkflow, driving
@@ -10,6 +11,8 @@ from statemachine.record import Record, Ticket
 from statemachine.start import numbered_folder
 from statemachine.storage.store import Store
 from statemachine.workspace.placement import in_new_worktree
+from statemachine.workspace.retirement import reason_to_keep, retire
+from statemachine.workspace.work import Work, claimed
 
 MAX_DEATHS = 3
 
@@ -45,6 +48,16 @@ class ClaimedWorkflow(DrivenWorkflow):
             record.workdir, record.folder = placed.workdir, placed.relative(folder)
             record.branch, record.base = placed.branch, placed.base
             record.worktree, ticket.started = placed.worktree, True
+
+    def put_away(self) -> None:
+        """Keep the reports of work that has no code to land, and remove its worktree."""
+        with claimed(self._store, self.id):
+            work = Work(self._store, self._store.load(self.id))
+            if reason := reason_to_keep(work):
+                warn(f"The worktree {work.top} stays, since {reason}.")
+            else:
+                retire(work)
+        self.refresh()
 
     def halt(self, why: str) -> None:
         """Pause for something that kept the run from going on."""

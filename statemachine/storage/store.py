@@ -73,6 +73,10 @@ class Store:
     def is_driven(self, workflow_id: str) -> bool:
         return is_locked(self.lease(workflow_id))
 
+    def is_in_hand(self, record: Record) -> bool:
+        """Tell whether a live process is running a workflow or, once it is finished, landing it."""
+        return is_locked((self.landing_lock if record.finished else self.lease)(record.id))
+
     def has(self, workflow_id: str) -> bool:
         return is_id(workflow_id) and self.path(workflow_id).exists()
 

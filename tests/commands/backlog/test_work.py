@@ -1,5 +1,6 @@
 import json
 import time
+from pathlib import Path
 
 import pytest
 
@@ -103,12 +104,15 @@ def test_unverified_work_does_not_land(backlog):
 
 
 def test_research_needs_no_landing(backlog, wfsm):
-    """What comes after it starts once it is complete."""
+    """What comes after it starts once it is complete, and the inbox names its report."""
     first = wfsm("add", "explain the cache", "--json").json["id"]
     second = backlog.add("add a log", "--after", first)
 
-    assert (backlog.work().code, backlog.status(second)["status"]) == (0, "complete")
-    assert f"Done (1)\n  {first}" in wfsm("list").out
+    assert (backlog.work("--land").code, backlog.landings()) == (0, [second])
+    research = backlog.status(first)
+    assert (research["landed"], git("branch")) == (None, "* main")
+    assert Path(research["artifacts"][-1]).is_file()
+    assert research["artifacts"][-1] in wfsm("list").out
 
 
 def test_max_calls_caps_all_workflows(backlog):
@@ -217,11 +221,14 @@ def test_a_landing_is_handed_back_only_once(backlog):
 def test_uncommitted_work_calls_no_agent(backlog):
     """The person's file is left alone, and a later `work` lands the work."""
     backlog.implement({"shell": "echo 'VALUE = 2' > app.py"})
+    backlog.configure(notify=f"cat >> {backlog.folder}/told")
     queued = backlog.add()
     (backlog.root / "app.py").write_text("MINE = 1\n")
 
     assert (backlog.work("--land").code, backlog.calls_for("debugger")) == (3, [])
-    assert "uncommitted app.py" in backlog.status(queued)["waiting"]
+    complete, refused = map(json.loads, (backlog.folder / "told").read_text().splitlines())
+    assert (complete["waiting"], refused["next_command"]) == (None, f"wfsm land --id {queued}")
+    assert "uncommitted app.py" in refused["waiting"]
     git("checkout", "app.py")
     assert (backlog.work("--land").code, backlog.landings()) == (0, [queued])
 
