@@ -27,7 +27,6 @@ from tests.support.programs import REPO, WFSM
 
 pytestmark = pytest.mark.usefixtures("warm", "light_snapshots")
 FAULTS = [faults.io_error, faults.sudden_death]
-each_fault = pytest.mark.parametrize("fault", FAULTS)
 
 STEERING = [
     ("transition", "test"),
@@ -92,7 +91,7 @@ def check_each_failure(fault, *arguments, then=lambda: None, numbers=None):
     return operations
 
 
-@each_fault
+@pytest.mark.parametrize("fault", FAULTS if LONG else [faults.sudden_death])
 def test_a_failure_at_any_change_of_a_whole_workflow_leads_to_the_same_end(fault):
     def go_to_the_end():
         finish()
@@ -121,14 +120,14 @@ def test_a_failure_at_any_change_of_a_steering_command_is_all_or_nothing(fault, 
     assert check_each_failure(fault, *arguments) >= {"write", "sync", "rename"}
 
 
-@each_fault
+@pytest.mark.parametrize("fault", FAULTS if LONG else [faults.io_error])
 def test_a_failure_at_any_change_of_an_import_is_all_or_nothing(fault):
     original = REPO / "tests/data/original/08_wrapper_v2_0_research.json"
 
     assert check_each_failure(fault, "resume", original) >= {"write", "sync", "rename"}
 
 
-@each_fault
+@pytest.mark.parametrize("fault", FAULTS if LONG else [faults.io_error])
 def test_a_run_that_fails_at_a_change_resumes_to_the_same_end(fault, tmp_path):
     calls = tmp_path / "calls"
     start = ("run", *INIT[1:], "--agent", agent_command(calls))

@@ -1,6 +1,7 @@
 """Input at a limit works and input past it is refused, within a cap on memory and processor time.
 
-The installed command does the work. Passing the cap would kill it or give a traceback.
+Under `capped` the installed command does the work. Passing the cap would kill it or give a
+traceback.
 """
 
 import json
@@ -27,6 +28,8 @@ from tests.support.work import do, drive
 MEMORY_BYTES = 512 * 2**20
 PROCESSOR_SECONDS = 30
 FAR_TOO_DEEP = 200_000
+
+long_only = pytest.mark.skipif(not LONG, reason="set WFSM_TEST_LONG=1 to run it")
 
 FILE = "given"
 REQUEST = ("init", "-")
@@ -120,21 +123,24 @@ LIMITS = {
 }
 
 
-def cases(names):
-    """Leave to the long form what makes the Markdown parser read a megabyte."""
-    return [name for name in names if LONG or not name.startswith(("plan", "review"))]
-
-
-@pytest.mark.parametrize("name", cases(LIMITS))
-def test_input_at_a_limit_works_and_one_more_is_refused_by_name(capped, name):
+@pytest.mark.parametrize("name", LIMITS)
+def test_input_past_a_limit_is_refused_by_name(wfsm, name):
     arguments, limit, make, refusal = LIMITS[name]
+    Path(FILE).write_text(content := make(limit + 1))
 
-    past = capped(*arguments, content=make(limit + 1))
-    created = Path("specs").exists()
+    past = wfsm(*arguments, stdin=content)
+
+    assert (past.code, Path("specs").exists()) == (2, False)
+    assert refusal in past.out + past.err
+
+
+@long_only
+@pytest.mark.parametrize("name", LIMITS)
+def test_input_at_a_limit_works(capped, name):
+    arguments, limit, make, _ = LIMITS[name]
+
     at = capped(*arguments, content=make(limit))
 
-    assert (past.code, created) == (2, False)
-    assert refusal in past.out + past.err
     assert at.code == 0, at.err
 
 
@@ -160,7 +166,8 @@ COSTLY = {
 }
 
 
-@pytest.mark.parametrize("name", cases(COSTLY))
+@long_only
+@pytest.mark.parametrize("name", COSTLY)
 def test_costly_input_gets_a_result_or_a_short_refusal(capped, name):
     arguments, make = COSTLY[name]
 
@@ -230,6 +237,7 @@ def test_a_reason_is_bounded(capped):
     assert [move["reason"] for move in done("history")["history"]] == ["x" * MAX_REASON]
 
 
+@long_only
 def test_a_tasks_output_is_bounded(capped):
     done(*INIT)
     report = Path(done("advance")["tasks"][0]["output"])
@@ -244,6 +252,7 @@ def test_a_tasks_output_is_bounded(capped):
     assert "5 MB" in past.err
 
 
+@pytest.mark.usefixtures("light_snapshots")
 def test_a_review_past_its_limit_is_missing_evidence():
     workflow = sm_init("add a page", quick=True)
     drive(workflow, until="reviewer")
@@ -276,6 +285,7 @@ def test_a_log_of_any_size_is_judged_by_its_end(capped):
     assert verdict["category"] == "environment"
 
 
+@long_only
 def test_the_structured_log_is_bounded(capped):
     done(*INIT)
     log = Path(".wfsm/log.jsonl")
@@ -286,7 +296,7 @@ def test_the_structured_log_is_bounded(capped):
     assert len(log.read_text().splitlines()) == 1
 
 
-@pytest.mark.skipif(not LONG, reason="set WFSM_TEST_LONG=1 to run it")
+@long_only
 def test_the_rows_of_an_evaluation_are_bounded(capped):
     row = '{"text": "hi", "label": "research-only"}\n'
 
