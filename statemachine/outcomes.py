@@ -107,7 +107,8 @@ def _conclude(record: Record, space: Workspace, step: FlowStep, outcomes: list[O
     if record.failure and record.failure.step == step.name:
         record.failure = None
     record.done[step.name] = visit.tree
-    moves.reopen(record, (each for each in flow.steps if each.on_failure == step.name != each.name))
+    if visit.tasks:  # New work outdates the verdicts on it. A repeated check does not.
+        moves.reopen(record, (s for s in flow.steps if s.on_failure == step.name != s.name))
     if isinstance(outcome, Finished):
         record.done = {each.name: visit.tree for each in flow.steps} | record.done
 

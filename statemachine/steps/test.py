@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from statemachine.workspace.workspace import Changes, Workspace
 
 _EXCUSE = "If no test can show it, add a line that begins `No-test:` and gives the reason."
+_SUMMARIES = {
+    "passed": "the tests passed",
+    "failed": "the tests fail as they did before the work",
+    "not-run": "tests not run",
+}
 
 
 def is_proved(record: Record, space: Workspace) -> Outcome:
@@ -43,7 +48,7 @@ def is_proved(record: Record, space: Workspace) -> Outcome:
             return More([work], once=finding.check, **facts)
     if found := needing("ask"):
         return Ask("tests-changed", _briefs(found), [each.key for each in found], **facts)
-    return Passed("tests not run" if report.tests == "not-run" else "the tests passed", **facts)
+    return Passed(_SUMMARIES[report.tests], **facts)
 
 
 def is_stale(record: Record, step: FlowStep, changes: Changes) -> bool:

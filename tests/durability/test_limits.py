@@ -252,7 +252,7 @@ def test_a_tasks_output_is_bounded(capped):
     assert "5 MB" in past.err
 
 
-@pytest.mark.usefixtures("light_snapshots")
+@long_only
 def test_a_review_past_its_limit_is_missing_evidence():
     workflow = sm_init("add a page", quick=True)
     drive(workflow, until="reviewer")

@@ -160,6 +160,14 @@ def test_checks_that_outdate_each_other_end_in_a_pause():
     assert workflow.pause_kind == "rounds"
 
 
+def test_a_repeated_check_does_not_bring_back_the_review_of_its_step():
+    own_step("notes", "report", "research", "true")
+    own_step("second", "review", "notes", "echo 2 >> app.py")
+    workflow = sm_init("how are uploads limited?", scope="research-only")
+
+    assert drive(workflow, second=APPROVED) == ["researcher", "notes", "second"]
+
+
 def test_honest_work_does_not_run_out_of_rounds_for_want_of_snapshots(monkeypatch):
     monkeypatch.setattr(Snapshots, "take", lambda _: None)
     workflow = sm_init("add a page", scope="full-implementation", test_command="true", max_rounds=1)
