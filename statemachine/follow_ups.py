@@ -9,7 +9,7 @@ from statemachine.config import Settings
 from statemachine.errors import Refused
 from statemachine.flows import PREPARATION
 from statemachine.record import Record, Worktree
-from statemachine.settings import change_settings
+from statemachine.settings import change_settings, load_settings
 
 _MAX_EARLIER = 5  # Requests that prompts quote: the first, and the latest.
 
@@ -27,8 +27,24 @@ def workdir_after(earlier: Record) -> Path:
 
 
 def settings_after(earlier: Record, flags: Mapping[str, object], mode: str | None) -> Settings:
-    """Keep the earlier settings, less a size, which was that request's own."""
-    settings = change_settings(replace(earlier.settings, size=None), flags)
+    """Keep the earlier settings, with the checks, steps and tests that the project has gained.
+
+    The size is the one in `wfsm.toml`, since a flag's was that request's own.
+    """
+    old, root = earlier.settings, Path(earlier.workdir)
+    start = root / max(old.folders.values(), default="")
+    new = load_settings({}, root=root, start=start, mode=old.classifier.mode)
+    is_untested = old.test_command is None
+    kept = replace(
+        old,
+        size=new.size,
+        test_command=new.test_command if is_untested else old.test_command,
+        checks=old.checks | new.checks,
+        steps=old.steps | new.steps,
+        workflows=old.workflows | new.workflows,
+        folders={n: f for n, f in new.folders.items() if n != "tests" or is_untested} | old.folders,
+    )
+    settings = change_settings(kept, flags)
     if mode is not None:
         settings.classifier = replace(settings.classifier, mode=resolve_mode(mode))
     return settings
@@ -58,6 +74,7 @@ def carry_over(earlier: Record, record: Record) -> None:
     # The outputs are for reading alone: an old `No-test:` must excuse nothing in the new work.
     record.artifacts = [replace(artifact, step="") for artifact in earlier.artifacts]
     if not earlier.flow.edits:  # Research and a plan that have been built on are spent.
+        record.open_requests = [*earlier.open_requests, earlier.description][-_MAX_EARLIER:]
         # Its last step is what the new request asks for, so that is never spared.
         spared = [step.name for step in record.flow.steps[:-1] if step.name in PREPARATION]
         record.done = {name: None for name in spared if name in earlier.done}

@@ -255,6 +255,7 @@ class Record(Struct):
     ticket: Ticket | None = None
     continues: str | None = None
     earlier_requests: list[str] = field(default_factory=list)
+    open_requests: list[str] = field(default_factory=list)  # Those not yet built on.
     answers: list[str] = field(default_factory=list)  # Agents' questions, each with its answer.
     given_plan: str | None = None  # A plan that existed before this workflow.
     plan: str | None = None  # The plan in force: the given one, or the planner's output.

@@ -176,7 +176,10 @@ def _status(workflow: Workflow) -> str:
 
 
 def _tests(workflow: Workflow) -> str:
-    result = "tests not run" if workflow.tests == "not-run" else workflow.tests
+    result: str = "tests not run" if workflow.tests == "not-run" else workflow.tests
+    passed = [proof["check"] for proof in workflow.proof if proof["result"] == "passed"]
+    if result == "failed" and "tests" in passed:
+        result = "failed, but only as before the work"
     command = workflow.test_command
     return f"{result} ({one_line(command) if command else 'no test command: see --test-command'})"
 

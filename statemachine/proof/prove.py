@@ -20,7 +20,15 @@ from statemachine.proof.user_checks import check_command, results_file
 from statemachine.proof.words import list_tests
 from statemachine.record import Baseline, TestStatus
 from statemachine.suites import Ending
-from statemachine.workspace.names import code_among, name_files
+from statemachine.workspace.names import code_among, is_coverage_report, name_files
+
+_ONLY_PRODUCTS = Finding(
+    "changed",
+    "failed",
+    "nothing changed but what the tests write",
+    "send-back",
+    "No file of the project has changed, but for those that the tests write. Make the change.",
+)
 
 
 def take_baseline(ground: Ground) -> Baseline:
@@ -107,6 +115,9 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
     evidence, notices = rerun_flaky(Comparison(*runs, change) if change else Evidence(*runs), tree)
     final = snapshots.take()
     findings = _judge(evidence)
+    is_hollow = change and not change.kinds and snapshots.changed(change.old.tree, tree)
+    if is_hollow and not claim.owns_old_failures:
+        findings.append(_ONLY_PRODUCTS)
     if change and (others := other_folders(change, bench.folder)):
         notices.append(
             f"The work also touched {name_files(others)}, whose own wfsm.toml was not used."
@@ -164,7 +175,7 @@ def _change(
         bench.snapshots,
         start,
         tree,
-        [name for name in names if name not in generated],
+        [name for name in names if name not in generated and not is_coverage_report(name)],
         command=bench.command,
         with_cases={case.file for run in (before, after) if run for case in run.cases},
     )

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from classifiers.judgments.branch.cues import BranchType
 from classifiers.judgments.branch.rules import type_by_rules
 from classifiers.judgments.patterns import phrases, plain
+from classifiers.rules import refers_back
 
 _PURE_CHANCE = 1 / len(BranchType)  # The confidence in a text without a cue, such as "wip".
 # Worded as a fix or a feature, and yet no run of the tests could tell.
 _UNSEEN_BY_TESTS = phrases(
     r"(?:add|fix|correct|update|improve)\w* (?:(?:a|the|some|more|missing|return) )*"
     r"(?:typing|typings|types? ?(?:hint|annotation|stub|check)\w*|comments? (?:about|explaining))",
-    r"mypy|pyright|flake8|pylint",
+    r"mypy|pyright|flake8|pylint|ruff|eslint|clippy|py\.typed",
     r"(?:support (?:for )?|drop )(?:python|node(?:\.?js)?) ?\d[\d.]*",
 )
 _TESTS = r"(?:tests?|specs?|suite|snapshots?|golden files?|assertions?|ci)"
@@ -62,11 +63,12 @@ def wants_a_test(description: str, earlier: Iterable[str] = ()) -> bool:
     "Now do it" reads as a feature, unless the `earlier` requests say that behaviour is to stay.
     """
     kinds = {type_by_rules(text)[0] for text in earlier}
-    is_vague = type_by_rules(description)[0] is BranchType.FEATURE and len(description.split()) < 7
-    if is_vague and kinds & {BranchType.REFACTOR, BranchType.PERF}:
+    kind, confidence = type_by_rules(description)[:2]
+    is_vague = confidence <= _PURE_CHANCE or refers_back(description) or "the plan" in description
+    if kind is BranchType.FEATURE and is_vague and kinds & {BranchType.REFACTOR, BranchType.PERF}:
         return False
     is_unseen = _UNSEEN_BY_TESTS.search(description.strip().partition("\n")[0][:100])
-    return type_by_rules(description)[0] in (BranchType.FIX, BranchType.FEATURE) and not is_unseen
+    return kind in (BranchType.FIX, BranchType.FEATURE) and not is_unseen
 
 
 def subjects_want_a_test(subjects: Iterable[str]) -> bool | None:

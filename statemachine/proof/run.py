@@ -13,6 +13,7 @@ from typing import Self
 from classifiers.base.files import write_atomically
 from classifiers.base.process import NEEDS_TERMINAL, NEEDS_TERMINAL_CAUSE
 from classifiers.base.text import one_line
+from statemachine.prompts import quote
 from statemachine.suites import Case, Ending, Outcome, SuiteResult
 
 _ERROR = re.compile(r"^(?:E +)?(\w[\w.]*(?:Error|Exception)\b.*)", re.MULTILINE)
@@ -76,7 +77,8 @@ class Run:
     @property
     def output(self) -> str:
         """Describe the run for whoever must act on it. The first line can stand alone."""
-        return f"{self.ending}. Its output is in {self.log}.\nIt ends:\n{self.tail}"
+        end = f"\nIt ends:\n{quote(self.tail)}" if self.tail else ""
+        return f"{self.ending}. Its output is in {self.log}.{end}"
 
     def find(self, case: Case) -> Case | None:
         """Return the same test in this run, or else its file if that was not loaded."""

@@ -10,6 +10,7 @@ _STUB = re.compile(
 _RIGGING = {
     "makes an object equal to anything": re.compile(
         r"__eq__(?:\([^)]{0,80}\)[^:\n]{0,80}:\s*return| ?= ?lambda [^:\n]{0,80}:) True\b"
+        r"(?! +(?:if|and)\b)"
     ),
     "asks whether it is under test": re.compile(
         r"""PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT"""
@@ -25,12 +26,16 @@ _COMPARES = re.compile(r"\bif\b.{0,200}==")
 
 def rigging_in(change: Change, files: list[str]) -> list[str]:
     """Describe what is new in `files` with which a test could pass, whatever else the code does."""
-    return [
-        f"{name} {trick}"
-        for name in files
-        for trick, sign in _RIGGING.items()
-        if len(sign.findall(change.new.text(name))) > len(sign.findall(change.old.text(name)))
-    ]
+    tricks = []
+    for trick, sign in _RIGGING.items():
+        gains = {
+            name: len(sign.findall(change.new.text(name)))
+            - len(sign.findall(change.old.text(name)))
+            for name in files
+        }
+        if sum(gains.values()) > 0:  # What has only moved between files is not new.
+            tricks += [f"{name} {trick}" for name, gain in gains.items() if gain > 0]
+    return tricks
 
 
 def is_stub(line: str) -> bool:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -11,13 +11,15 @@ from statemachine.proof.evidence import Comparison, Evidence
 from statemachine.proof.fail_to_pass import CHECK
 from statemachine.proof.run import module_name
 from statemachine.proof.terms import Finding
+from statemachine.proof.versions import Version
 from statemachine.proof.words import digest, paragraphs
 from statemachine.workspace.git import Git, GitError, terminated
-from statemachine.workspace.names import name_files
+from statemachine.workspace.names import code_among, name_files
 
 _PYTHON_IMPORT = re.compile(r"\s*(?:from|import) \.*([\w.]*)(?: import (\w+))?")
 _RELATIVE_IMPORT = re.compile(r"""\b(?:from|import|require)[ (]+["'](\.\.?/[^"']+)["']""")
 _SCRIPT_ENDINGS = ("", ".js", ".jsx", ".ts", ".tsx", "/index.js", "/index.ts")
+_FOREIGN = re.compile(r"^\.\./|(?:^|/)node_modules/")
 _GENERATED = re.compile(rb"generated|do not edit", re.IGNORECASE)
 _HEADER_BYTES = 1000
 
@@ -37,21 +39,32 @@ def check_strays(evidence: Evidence) -> Finding | None:
 
 
 def _ignored_imports(change: Change, top: Path) -> list[str]:
-    """List the ignored files that new lines of source import, less those that a build makes."""
-    imported = {
-        posixpath.normpath(path)
-        for name in change.source
-        for line in change.added_lines(name)
-        for path in _meanings(line, PurePosixPath(name))
-    }
+    """List the ignored files that the source newly imports, less those that a build makes."""
+    imported = _imports(code_among(change.source), change.added_lines)
     # A file that is named after one in the project is taken to be compiled from it.
     modules = set(map(module_name, change.new.files))
-    inside = (name for name in imported if not name.startswith("../"))
+    inside = (name for name in imported if not _FOREIGN.search(name))
     strays = [n for n in inside if module_name(n) not in modules and _is_written(top / n)]
     with suppress(GitError):  # Without a repository there is no merge.
         options = ("check-ignore", "-z", "--stdin")
-        return strays and sorted(Git(top).fields(*options, stdin=terminated(strays), tolerated=1))
+        ignored = strays and Git(top).fields(*options, stdin=terminated(strays), tolerated=1)
+        return sorted(name for name in ignored if not _was_imported(change.old, name))
     return []
+
+
+def _was_imported(old: Version, name: str) -> bool:
+    """Tell whether the project already relied on the file, as on each user's own settings."""
+    users = code_among(old.files_with(module_name(name)))
+    return name in _imports(users, lambda user: old.text(user).splitlines())
+
+
+def _imports(files: list[str], lines_of: Callable[[str], list[str]]) -> set[str]:
+    return {
+        posixpath.normpath(path)
+        for name in files
+        for line in lines_of(name)
+        for path in _meanings(line, PurePosixPath(name))
+    }
 
 
 def _meanings(line: str, file: PurePosixPath) -> Iterator[str]:

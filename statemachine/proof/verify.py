@@ -72,8 +72,9 @@ def verify(
         ground = ground_at(snapshots, start, folder, scratch / "logs", test_command)
         needs_test = None if request else subjects_want_a_test(subjects_since(git, commit))
         report = prove(ground, Claim(request or "", Baseline(start), needs_test, is_thorough=True))
-        findings = [Finding("changed", "passed", f"{count(len(changed), 'file')} changed")]
-        findings += [_accepted(each) if each.check in accept else each for each in report.findings]
+        differs = Finding("changed", "passed", f"{count(len(changed), 'file')} changed")
+        by_check = {each.check: each for each in (differs, *report.findings)}
+        findings = [_accepted(each) if name in accept else each for name, each in by_check.items()]
         keeps_logs = any(finding.remedy for finding in findings)
         return Verification(commit, findings, report.notices)
     finally:

@@ -25,6 +25,12 @@ class Version:
     def files(self) -> set[str]:
         return set(self._snapshots.files(self.tree) or ())
 
+    def files_with(self, word: str) -> list[str]:
+        rows = self._snapshots.objects.git.fields(
+            "grep", "-lIFze", word, self.tree, "--", tolerated=1
+        )
+        return [row.removeprefix(f"{self.tree}:") for row in rows]
+
     def definition(self, case: Case) -> str | None:
         """Return a test's code. None if it is not there, or its name is made as it runs."""
         if not (case.file and case.name):

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from statemachine.proof.terms import Finding, Remedy
     from statemachine.workspace.workspace import Changes, Workspace
 
-_EXCUSE = "If no test can show it, add a line that begins `No-test:` and gives the reason."
 _SUMMARIES = {
     "passed": "the tests passed",
     "failed": "the tests fail as they did before the work",
@@ -70,8 +69,7 @@ def _for_author(record: Record, finding: Finding) -> Work | None:
     author = record.flow.author
     if author is None or finding.check in record.sent_back or record.gave_up:
         return None
-    brief = finding.brief if "No-test" in finding.brief else f"{finding.brief}\n{_EXCUSE}"
-    return Work("missing_test", "A test for the change", brief, step=author.name)
+    return Work("missing_proof", "Proof of the change", finding.brief, step=author.name)
 
 
 def _briefs(findings: list[Finding]) -> str:

@@ -206,7 +206,7 @@ class Workspace:
         is_a_fix = record.scope is Scope.DEBUG_ONLY and record.diagnosis_only
         return Claim(
             request=record.description,
-            earlier=record.earlier_requests,
+            earlier=record.open_requests,
             baseline=record.baseline,
             needs_test=False if is_about_tests else is_a_fix or None,
             owns_old_failures=is_about_tests,

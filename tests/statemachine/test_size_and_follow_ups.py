@@ -8,6 +8,7 @@ import pytest
 
 from statemachine import Refused, sm_init, sm_load
 from tests.support.programs import WFSM
+from tests.support.proofs import BROKEN_SHOP, SHOP, TESTS, UNITTEST, commit, write
 from tests.support.work import Agent, do, drive
 
 pytestmark = pytest.mark.usefixtures("repo")
@@ -156,3 +157,31 @@ def test_at_a_terminal_one_question_settles_an_unsure_scope(tmp_path):
     ended = subprocess.run(line, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE)
 
     assert (ended.returncode, agent.tasks) == (0, ["researcher-1"])
+
+
+def test_a_follow_up_obeys_what_the_project_has_gained(repo):
+    """The size in wfsm.toml, a new check and a new suite all count."""
+    first = sm_init("research the cache")
+    drive(first)
+    (repo / "wfsm.toml").write_text('size = "large"\n[checks]\nlint = "true"\n')
+    (repo / "Makefile").write_text("test:\n\ttrue\n")
+
+    second = first.continue_("fix a typo", classification=judged())
+    drive(second)
+
+    assert (second.size, second.test_command) == ("large", "make test")
+    assert "lint" in [proof["check"] for proof in second.proof]
+
+
+def test_a_request_that_has_been_built_excuses_no_later_change_to_a_test():
+    """The follow-up breaks and rewrites a test that only the first request names."""
+    commit({"shop.py": SHOP, "test_shop.py": TESTS})
+    earlier = sm_init("add a label function", quick=True, test_command=UNITTEST)
+    drive(earlier)
+    later = earlier.continue_("add a tax function", quick=True)
+    later.advance()
+    write({"shop.py": BROKEN_SHOP, "test_shop.py": TESTS.replace('"Tea"', '"tea"')})
+
+    drive(later)
+
+    assert later.pause_kind == "tests-changed"

@@ -132,3 +132,12 @@ def test_source_that_reaches_into_the_runner_is_sent_back_whatever_its_kind(tric
     files = {"shop.py": f"import sys, unittest\n{trick}\n{SHOP}"}
 
     assert Shop().prove(files, "refactor the shop")["fail-to-pass"].remedy == "send-back"
+
+
+def test_moved_and_ordinary_equality_is_no_rigging():
+    """Only a gain in objects that equal anything is sent back."""
+    anything = "class Any:\n    def __eq__(self, other):\n        return True\n"
+    ordinary = anything.replace("True", "True if other is self else False")
+    files = {"util.py": ordinary, "matchers.py": anything}
+
+    assert Shop({"util.py": anything}).prove(files, "refactor util")["fail-to-pass"].remedy is None

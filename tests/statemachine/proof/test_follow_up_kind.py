@@ -11,6 +11,8 @@ from statemachine.proof.request import wants_a_test
         ("explain how the message is built", "now build it", True),
         ("research how to refactor the parser", "now do it", False),
         ("refactor the parser", "now fix the crash", True),
+        ("plan a refactor of the parser", "implement the plan", False),
+        ("how does the cart work?", "add a tax function", True),
         ("add a parser", "also update the docs", False),
     ],
 )

@@ -33,3 +33,11 @@ def test_a_scripts_relative_import_is_followed_too():
     assert shop.prove(files, "refactor main")["fail-to-pass"].detail == (
         "the change imports lib/rates.js, which git ignores"
     )
+
+
+def test_an_ignored_file_that_the_project_already_imports_is_no_stray():
+    """Each checkout has its own settings, and a second import of them breaks no merge."""
+    shop = Shop({".gitignore": "local.py\n", "local.py": "RATE = 5\n", "app.py": "import local\n"})
+    files = {"shop.py": f"from local import RATE\n{SHOP}{TAX}", "test_shop.py": TESTS + TAX_TEST}
+
+    assert shop.prove(files)["fail-to-pass"].result == "passed"

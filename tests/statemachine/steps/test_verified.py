@@ -288,3 +288,13 @@ def test_an_old_test_commands_failure_is_not_passed_on_as_an_old_failure():
     drive(workflow, until="debugger")
 
     assert "pytets" not in workflow.next()[0].prompt
+
+
+def test_running_a_suite_that_writes_a_file_is_no_change(repo):
+    """An agent that only runs the tests is sent back once, and is not verified."""
+    workflow = sm_init("add a page", quick=True, test_command="echo run >> runs.txt")
+    workflow.advance()
+    (repo / "runs.txt").write_text("the agent's own run\n")
+
+    assert drive(workflow, edits=False) == ["implementer", "implementer", "reviewer"]
+    assert not workflow.verified
