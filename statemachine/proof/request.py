@@ -9,6 +9,9 @@ from classifiers.judgments.patterns import phrases, plain
 from classifiers.rules import refers_back
 
 _PURE_CHANCE = 1 / len(BranchType)  # The confidence in a text without a cue, such as "wip".
+_LIKELY = 0.5
+# A document that a request points to says what to build, and does not make the work documentation.
+_DOCUMENT = re.compile(r"(?<![^\s`(])@?(?:[\w.-]*+/)*+([\w-]++)\.md[cx]?\b")
 # Worded as a fix or a feature, and yet no run of the tests could tell.
 _UNSEEN_BY_TESTS = phrases(
     r"(?:add|fix|correct|update|improve)\w* (?:(?:a|the|some|more|missing|return) )*"
@@ -60,15 +63,28 @@ _COMMON = frozenset(
 def wants_a_test(description: str, earlier: Iterable[str] = ()) -> bool:
     """Tell whether a request or a commit's subject is of a fix or a feature.
 
-    "Now do it" reads as a feature, unless the `earlier` requests say that behaviour is to stay.
+    "Now do it" and "implement plan.md" read as features, unless the `earlier` requests or the
+    document's name say that behaviour is to stay.
     """
-    kinds = {type_by_rules(text)[0] for text in earlier}
-    kind, confidence = type_by_rules(description)[:2]
-    is_vague = confidence <= _PURE_CHANCE or refers_back(description) or "the plan" in description
-    if kind is BranchType.FEATURE and is_vague and kinds & {BranchType.REFACTOR, BranchType.PERF}:
+    if _is_unseen(description):
         return False
-    is_unseen = _UNSEEN_BY_TESTS.search(description.strip().partition("\n")[0][:100])
-    return kind in (BranchType.FIX, BranchType.FEATURE) and not is_unseen
+    documents = [re.sub(r"[\W_]+", " ", name) for name in _DOCUMENT.findall(description)]
+    kind, confidence = type_by_rules(_DOCUMENT.sub("", description))
+    is_vague = confidence <= _PURE_CHANCE or refers_back(description) or "the plan" in description
+    if kind is BranchType.FEATURE and (is_vague or documents):
+        kinds = {type_by_rules(text)[0] for text in (*earlier, *documents)}
+        return kinds.isdisjoint((BranchType.REFACTOR, BranchType.PERF))
+    return kind in (BranchType.FIX, BranchType.FEATURE)
+
+
+def is_a_plain_fault(report: str) -> bool:
+    """Tell whether a request for debugging has nothing in it to say that no test could show it."""
+    kind, confidence = type_by_rules(_DOCUMENT.sub("", report))
+    return kind is not BranchType.CHORE and confidence < _LIKELY and not _is_unseen(report)
+
+
+def _is_unseen(description: str) -> bool:
+    return _UNSEEN_BY_TESTS.search(description.strip().partition("\n")[0][:100]) is not None
 
 
 def subjects_want_a_test(subjects: Iterable[str]) -> bool | None:

@@ -20,6 +20,7 @@ from classifiers.settings import ClassifierSettings
 from statemachine import plans
 from statemachine.checks.outcomes import Facts, Pending
 from statemachine.plans import Plan
+from statemachine.proof.request import is_a_plain_fault
 from statemachine.proof.terms import RESULTS_VARIABLE, Claim, Finding, Ground, Report
 from statemachine.record import Assignment, Baseline, Record
 from statemachine.storage.store import Store
@@ -203,7 +204,9 @@ class Workspace:
     def claim(self) -> Claim:
         record = self._record
         is_about_tests = record.scope is Scope.TEST_AND_DEBUG
-        is_a_fix = record.scope is Scope.DEBUG_ONLY and record.diagnosis_only
+        is_a_fix = record.scope is Scope.DEBUG_ONLY and (
+            record.diagnosis_only or is_a_plain_fault(record.description)
+        )
         return Claim(
             request=record.description,
             earlier=record.open_requests,
