@@ -25,6 +25,7 @@ from statemachine.storage.store import Store
 
 _POLL = 0.5  # Seconds between looks at what other processes have done.
 _IDLE_POLLS = 10  # After so many with no news, the clock or another process's death may be some.
+_LANDINGS = 2  # Their lock lets one go at a time, while the one before it tidies up.
 _GRACE = 5.0  # For agents to be ended. A landing is safe to leave at any point.
 
 
@@ -68,7 +69,7 @@ class Dispatcher:
         slots = workers - running if landing + len(to_land) < workers else 0
         to_run = list(islice(self._due("run"), slots))
         shift.allowance.sharers = running + len(to_run)
-        for workflow_id in to_land[: 1 - landing]:
+        for workflow_id in to_land[: _LANDINGS - landing]:
             self._start(workflow_id, "land")
         for workflow_id in to_run:
             self._start(workflow_id, "run")

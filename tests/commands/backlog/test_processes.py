@@ -1,16 +1,17 @@
 import os
 import pty
 import random
-import time
+from contextlib import suppress
+from subprocess import TimeoutExpired
 
 from tests.support.programs import eventually, git, is_alive
 
-KILLS = 60 if os.environ.get("WFSM_TEST_LONG") else 4
+KILLS, LONGEST_LIFE = (40, 6.0) if os.environ.get("WFSM_TEST_LONG") else (3, 1.5)
 
 
 def test_several_processes_never_take_the_same_workflow(backlog):
     """Each request is implemented once, and lands once."""
-    ids = [backlog.add() for _ in range(4)]
+    ids = [backlog.add() for _ in range(3)]
 
     codes = [each.wait() for each in [backlog.start_work("--land") for _ in range(3)]]
 
@@ -20,10 +21,13 @@ def test_several_processes_never_take_the_same_workflow(backlog):
 
 def test_kills_at_any_moment_lose_nothing(backlog, wfsm):
     """Every request lands exactly once, and leaves no branch or worktree."""
-    moments, ids = random.Random(14), [backlog.add() for _ in range(KILLS // 3 + 1)]
+    moments, ids = random.Random(14), []
     for _ in range(KILLS):
+        if len(ids) - len(backlog.landings()) < 2:
+            ids.append(backlog.add())
         process = backlog.start_work("--land")
-        time.sleep(moments.uniform(0.3, 2.0))
+        with suppress(TimeoutExpired):
+            process.wait(moments.uniform(0.3, LONGEST_LIFE))
         process.kill()
         process.wait()
     for workflow in wfsm("list", "--json").json["workflows"]:

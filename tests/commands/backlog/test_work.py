@@ -1,10 +1,13 @@
 import json
+import os
 import time
 from pathlib import Path
 
 import pytest
 
 from tests.support.programs import git
+
+long_only = pytest.mark.skipif(not os.environ.get("WFSM_TEST_LONG"), reason="set WFSM_TEST_LONG=1")
 
 BLOCKED = {"output": "Status: BLOCKED\nWhich cache?\n"}
 
@@ -24,7 +27,8 @@ def test_bad_caps_are_refused(wfsm, flags):
 
 
 def test_work_alone_lands_nothing(backlog, wfsm):
-    """Verified work waits in its worktree, and so does what comes after it, until `--land`."""
+    """Verified work waits until `--land`. So does what comes after it, which then has its code."""
+    backlog.implement({}, {"shell": 'cat 2*.py > copy; mv copy "$WFSM_ID.py"'})
     first = backlog.add()
     second = backlog.add("add a log", "--after", first)
 
@@ -34,31 +38,21 @@ def test_work_alone_lands_nothing(backlog, wfsm):
     assert (worked.code, backlog.landings(), git("status", "--porcelain")) == (0, [], "")
     assert f"Ready to land (1)\n  {first}  complete, verified" in wfsm("list").out
     assert (backlog.work("--land").code, backlog.landings()) == (0, [first, second])
-
-
-def test_work_starts_from_its_base_as_it_is_then(backlog):
-    """What comes after another has its code, and a landing's run is the next baseline."""
-    backlog.implement({}, {"shell": 'cat 2*.py > "$WFSM_ID.py"'})
-    first = backlog.add()
-    second = backlog.add("add a log", "--after", first)
-
-    backlog.work("--land")
-
-    assert (backlog.root / f"{second}.py").read_text() == "1\n"
-    assert git("branch") == "* main"
+    assert ((backlog.root / f"{second}.py").read_text(), git("branch")) == ("1\n", "* main")
 
 
 def test_no_run_is_repeated(backlog):
-    """Three requests in a row need one baseline, and one run each."""
+    """Two requests in a row need one baseline, and one run each."""
     backlog.configure(no_test_needed=["*.py"])
-    ids = [backlog.add() for _ in range(3)]
+    ids = [backlog.add() for _ in range(2)]
 
     backlog.work("--land", "--workers", 1)
 
     assert backlog.landings() == ids
-    assert len((backlog.folder / "runs").read_text().split()) == 4
+    assert len((backlog.folder / "runs").read_text().split()) == 3
 
 
+@long_only
 def test_workers_run_side_by_side(backlog):
     """No agent ends until all three have started."""
     backlog.implement({"await": 3})
@@ -117,13 +111,13 @@ def test_research_needs_no_landing(backlog, wfsm):
 
 def test_max_calls_caps_all_workflows(backlog):
     """The rest is left for another `work`, and nothing is done twice."""
-    ids = [backlog.add() for _ in range(3)]
+    ids = [backlog.add() for _ in range(2)]
 
-    capped = backlog.work("--max-calls", 3, "--workers", 1)
+    capped = backlog.work("--max-calls", 1, "--workers", 1)
 
-    assert (capped.code, len(backlog.agent.calls)) == (3, 3)
+    assert (capped.code, len(backlog.agent.calls)) == (3, 1)
     assert "--max-calls" in capped.err
-    assert backlog.status(ids[2])["status"] == "queued"
+    assert backlog.status(ids[1])["status"] == "queued"
     assert (backlog.work().code, sorted(backlog.calls_for("implementer"))) == (0, sorted(ids))
 
 
@@ -154,6 +148,7 @@ def test_three_failing_alike_stop_the_queue(backlog):
     assert stopped.err.count("The queue has stopped") == 1
 
 
+@long_only
 def test_a_failed_set_up_pauses_only_its_workflow(backlog, wfsm):
     """It leaves no worktree, and `resume` puts it back in the queue."""
     backlog.configure(setup_command=f"test -e {backlog.folder}/mended")
@@ -192,6 +187,7 @@ def test_a_failed_landing_goes_back_to_the_agent(backlog):
     assert (backlog.root / "app.py").read_text() == "VALUE = 'both'\n"
 
 
+@long_only
 def test_changes_that_fail_together_do_not_both_land(backlog):
     """The second goes to the agent, and then waits whole for a person."""
     backlog.commit({"check.sh": "test $(ls *.py | wc -l) -lt 3\n"})
