@@ -36,6 +36,8 @@ def rewind(record: Record, space: Workspace, typed: str, reason: str | None) -> 
     # A state's name means its first step, and that of `debug` the step even if it shows otherwise.
     step = next((each for each in steps if each.state == name), record.flow.find(name))
     state = step.state if step else State(name)
+    if step and record.step and record.step.on_failure == step.name:
+        pauses.refuse(record)
     later = [each for each in steps if each.state.phase > state.phase]
     _forget(record, space, steps[steps.index(step) :] if step else later, state)
     moves.show(record, state, f"rewind: {reason}" if reason else "rewind")

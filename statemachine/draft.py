@@ -97,6 +97,8 @@ def draft(
     record.notices = _cautions(
         record, root, is_guessed=request.classification is None and not named
     )
+    if earlier and earlier.flow.edits and record.flow.edits and not earlier.verified:
+        record.notices.append(f"{earlier.id} is not verified, and the new proof will not cover it.")
     for notice in record.notices:
         warn(notice)
     return record

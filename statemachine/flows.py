@@ -29,6 +29,7 @@ FLOWS: dict[Scope, tuple[str, ...]] = {
 }
 PREPARATION = ("research", "plan")  # What an existing plan, or the work before, makes needless.
 _ONLY_IF_LARGE = (*PREPARATION, "document")
+_VERDICTS = ("test", "review")
 
 
 def flow_for(
@@ -48,8 +49,16 @@ def flow_for(
             listed[0] = "implement"  # The table has no way to `debug` without a plan.
     elif has_plan and scope is Scope.FULL_IMPLEMENTATION:
         listed = [each for each in listed if each not in PREPARATION]
+    verdicts = [each for each in listed if each in _VERDICTS and each not in settings.skip]
+    if verdicts and "debug" not in listed:  # It comes with them, and a step may be `after` it.
+        listed.insert(listed.index(verdicts[-1]) + 1, "debug")
     joined = [each for each in _with_joiners(listed, settings) if each not in settings.skip]
     return build_flow(name, joined, settings)
+
+
+def skips_the_change(scope: Scope, settings: Settings) -> bool:
+    """Tell whether `skip` names the very step that does what such a request asks for."""
+    return not {"implement", "debug"}.intersection(FLOWS[scope]).isdisjoint(settings.skip)
 
 
 def listed_steps(name: str, settings: Settings) -> list[str]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from classifiers.base.text import printable
 from statemachine import moves
 from statemachine.errors import Refused
-from statemachine.record import Baseline, Pause, PauseKind, Record
+from statemachine.prompts import quote
+from statemachine.record import Baseline, Failure, Pause, PauseKind, Record
 
 
 class _Kind(NamedTuple):
@@ -14,6 +15,7 @@ class _Kind(NamedTuple):
     approvable: bool = False
     # Whether `resume` answers it, given the settings as they then are.
     resumable: Callable[[Record], bool] = lambda record: False
+    refusal: str = ""  # What a debugger is told if the person sends the work back instead.
 
 
 _APPROVE = "`wfsm approve --id ID`"
@@ -38,7 +40,11 @@ _KINDS: dict[PauseKind, _Kind] = {
         "Name it with `wfsm resume ID --plan FILE`.", False, lambda record: record.plan is not None
     ),
     "stray-edits": _Kind(f"Nothing was reverted. Keep or undo them, then run {_APPROVE}.", True),
-    "review": _Kind(f"Accept the work with {_APPROVE}, or have it changed with {_CHANGE}.", True),
+    "review": _Kind(
+        f"Accept the work with {_APPROVE}, or have it changed with {_CHANGE}.",
+        True,
+        refusal="A person has read the review, and wants what it raises put right.",
+    ),
     "rounds": _Kind(
         f"Allow more with `wfsm resume ID --max-rounds N`, or finish unverified with {_APPROVE}.",
         True,
@@ -51,7 +57,11 @@ _KINDS: dict[PauseKind, _Kind] = {
         "Deal with the cause, then try again with `wfsm resume ID`.", False, lambda record: True
     ),
     "question": _Kind("Reply with `wfsm answer TEXT --id ID`."),
-    "tests-changed": _Kind(f"Allow that with {_APPROVE}, or have it undone with {_CHANGE}.", True),
+    "tests-changed": _Kind(
+        f"Allow that with {_APPROVE}, or have it undone with {_CHANGE}.",
+        True,
+        refusal="A person has refused these changes. Undo them, and mend the code instead.",
+    ),
     "setup": _Kind(
         f"Mend that and run `wfsm resume ID`, or finish unverified with {_APPROVE}.",
         True,
@@ -63,9 +73,8 @@ _KINDS: dict[PauseKind, _Kind] = {
 def pause(record: Record, kind: PauseKind, particulars: str, keys: Sequence[str] = ()) -> None:
     """Pause an active workflow. An earlier pause keeps its place, and its answer."""
     if record.status == "active":
-        way_on = _KINDS[kind].way_on.replace(" ID", f" {record.id}")
         gap = "\n" if "\n" in particulars else " "
-        reason = printable(f"{particulars}{gap}{way_on}")
+        reason = printable(f"{particulars}{gap}{_way_on(record, kind)}")
         record.status, record.pause = "paused", Pause(kind, reason, list(keys))
 
 
@@ -99,10 +108,17 @@ def answer(record: Record, text: str) -> None:
             record.pause.reason if record.pause else "`wfsm status` shows what comes next.",
             code="no-question",
         )
-    question = record.pause.reason.rpartition("Reply with")[0].strip()
+    question = _particulars(record, record.pause)
     record.answers.append(f"{question}\nThe answer: {text.strip()}")
     record.visit.answered = True
     _lift(record)
+
+
+def refuse(record: Record) -> None:
+    """Make what a person was asked about the failure that the next debugger is to mend."""
+    if record.pause and record.visit.step and (refusal := _KINDS[record.pause.kind].refusal):
+        brief = f"{refusal}\n{quote(_particulars(record, record.pause))}"
+        record.failure = Failure(record.visit.step, brief)
 
 
 def resume(record: Record) -> None:
@@ -134,6 +150,14 @@ def stop_at_cap(record: Record) -> None:
     spent, cap = record.cost_usd or 0.0, record.settings.max_cost
     if cap is not None and spent >= cap:
         pause(record, "cost", f"${spent:.2f} is spent, and the cap is ${cap:.2f}.")
+
+
+def _way_on(record: Record, kind: PauseKind) -> str:
+    return _KINDS[kind].way_on.replace(" ID", f" {record.id}")
+
+
+def _particulars(record: Record, pause: Pause) -> str:
+    return pause.reason.removesuffix(_way_on(record, pause.kind)).strip()
 
 
 def _lift(record: Record) -> None:

@@ -298,3 +298,42 @@ def test_running_a_suite_that_writes_a_file_is_no_change(repo):
 
     assert drive(workflow, edits=False) == ["implementer", "implementer", "reviewer"]
     assert not workflow.verified
+
+
+@pytest.mark.parametrize(
+    ("scope", "step"), [("debug-only", "debug"), ("full-implementation", "implement")]
+)
+def test_skipping_the_step_that_makes_the_change_is_not_verified(scope, step):
+    workflow = sm_init("fix the page", scope=scope, skip=[step, "document"], test_command="true")
+
+    drive(workflow)
+
+    assert (workflow.status, workflow.verified) == ("complete", False)
+
+
+def test_a_refused_change_is_the_debuggers_task(repo):
+    """`rewind debug` needs no reason to say what the person did not accept."""
+    (repo / "wfsm.toml").write_text('test_command = "true"\n')
+    workflow = sm_init("add a page", quick=True)
+    workflow.advance()
+    (repo / "wfsm.toml").write_text('test_command = "echo"\n')
+    drive(workflow)
+
+    workflow.rewind("debug")
+
+    (task,) = workflow.next()
+    assert "refused these changes" in task.prompt
+    assert ('+test_command = "echo"' in task.prompt, "wfsm approve" in task.prompt) == (True, False)
+
+
+def test_a_follow_up_of_unverified_work_says_that_it_does_not_cover_it():
+    earlier = sm_init("add a page", quick=True)
+    drive(earlier)
+
+    assert "will not cover it" in earlier.continue_("add a link", quick=True).notices[-1]
+
+
+def test_a_step_after_debug_joins_a_flow_that_debugs_on_demand():
+    lessons = {"kind": "report", "prompt": "Note what went wrong.", "after": "debug"}
+
+    assert "lessons" in sm_init("add a page", quick=True, steps={"lessons": lessons}).steps
