@@ -33,12 +33,13 @@ def settings_after(earlier: Record, flags: Mapping[str, object], mode: str | Non
     """
     old, root = earlier.settings, Path(earlier.workdir)
     start = root / max(old.folders.values(), default="")
-    new = load_settings({}, root=root, start=start, mode=old.classifier.mode)
+    given = {"test_command": flags.get("test_command") or old.test_command}
+    new = load_settings(given, root=root, start=start, mode=old.classifier.mode)
     is_untested = old.test_command is None
     kept = replace(
         old,
         size=new.size,
-        test_command=new.test_command if is_untested else old.test_command,
+        test_command=new.test_command,
         checks=old.checks | new.checks,
         steps=old.steps | new.steps,
         workflows=old.workflows | new.workflows,

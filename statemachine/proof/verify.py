@@ -9,6 +9,7 @@ from pathlib import Path
 from classifiers.base.errors import BadInput, WfsmError
 from classifiers.base.project import git_root, wfsm_home
 from classifiers.base.text import one_line
+from statemachine.folders import specs_root
 from statemachine.proof import fail_to_pass, tests_kept
 from statemachine.proof.base import default_base, ground_at, subjects_since
 from statemachine.proof.prove import prove
@@ -17,6 +18,7 @@ from statemachine.proof.terms import Claim, Finding
 from statemachine.proof.words import count
 from statemachine.record import Baseline
 from statemachine.workspace.git import Git
+from statemachine.workspace.names import Products
 from statemachine.workspace.snapshots import Snapshots
 
 # A person may answer for these. Failing tests and checks are nobody's to wave through.
@@ -66,7 +68,8 @@ def verify(
         start = snapshots.of_commit(commit)
         if start is None or (changed := snapshots.changed(start)) is None:
             raise WfsmError("What changed is not known.", "See the warning above.", code="git")
-        if not changed:
+        reports = Products(snapshots.top, home=store, specs=specs_root(snapshots.top, None))
+        if not (changed := [name for name in changed if name not in reports]):
             detail = f"nothing differs from {commit[:7]}; name an earlier commit with --base"
             return Verification(commit, [Finding("changed", "failed", detail)], [])
         ground = ground_at(snapshots, start, folder, scratch / "logs", test_command)

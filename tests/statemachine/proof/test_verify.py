@@ -153,3 +153,10 @@ def test_a_module_that_shadows_the_runner_is_no_pass(wfsm, branch):
     write({"shop.py": BROKEN_SHOP, "unittest.py": ""})
 
     assert results(wfsm("verify", "--json"))["tests"] == "failed"
+
+
+def test_a_workflows_reports_are_no_change(wfsm, branch):
+    """An agent that wrote only its summary has done nothing to verify."""
+    write({"specs/001_tax/summaries/001_change.md": "I added the tax function.\n"})
+
+    assert results(wfsm("verify", "--json")) == {"changed": "failed"}

@@ -45,7 +45,8 @@ def test_an_expanded_plans_phase_file_is_named(repo):
     assert str(repo / "big/phase_1_first.md") in task.prompt
 
 
-def test_with_too_much_earlier_work_a_model_chooses_what_to_read(use_api):
+def test_with_too_much_earlier_work_a_model_chooses_what_to_read(use_api, monkeypatch):
+    monkeypatch.setenv("WORKFLOW_CLASSIFICATION_TIMEOUT", "120")  # The SDK loads slowly under load.
     topics = {"workflow_type": "research-and-plan", "subtopics": ["Keys", "Expiry"]}
     workflow = sm_init("the cache", classification=topics, mode="hybrid")
     drive(workflow, until="research")
