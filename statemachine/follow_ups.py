@@ -16,6 +16,12 @@ _MAX_EARLIER = 5  # Requests that prompts quote: the first, and the latest.
 
 def workdir_after(earlier: Record) -> Path:
     """Return where a follow-up works, or raise Refused if `earlier` cannot be followed."""
+    if earlier.shared:
+        raise Refused(
+            f"{earlier.id} is shared between machines, and cannot be continued on one.",
+            f'Queue the next request with `wfsm add "REQUEST" --after {earlier.id}`.',
+            code="shared",
+        )
     if earlier.status != "complete":
         finish = f"Finish it first: `wfsm status --id {earlier.id}` says how."
         raise Refused(

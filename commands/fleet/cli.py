@@ -54,7 +54,10 @@ def _is_local(store: Store, name: str, args: Namespace) -> bool:
     if target and (target == "-" or names_file(target, store)):
         return True
     with suppress(BadInput):
-        return not store.select(target or args.id).shared
+        if name != "land":
+            return not store.select(target or args.id).shared
+        record = chosen_to_land(store, args.id)
+        return bool(args.id or record.awaits_landing) and not record.shared
     return False
 
 
