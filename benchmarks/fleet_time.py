@@ -9,7 +9,6 @@ import os
 import shutil
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 from harness.timing import expect
@@ -20,8 +19,8 @@ ROLES = ("implementer", "reviewer")  # The tasks of each request.
 TOOLS = Path(__file__).parents[1] / ".tools" / "temporal" / "bin"
 
 
-def measure(address: str, requests: int, workers: int, wait: float) -> float:
-    """Return the seconds that the workers take for the requests. No address means no sharing."""
+def measure(address: str, requests: int, workers: int, wait: float) -> tuple[float, float]:
+    """Return the seconds for each task, by the clock and of CPU. No address means no sharing."""
     with tempfile.TemporaryDirectory() as scratch, Fleet(Path(scratch), address) as fleet:
         fleet.begin(SETTINGS)
         os.environ["XDG_DATA_HOME"] = scratch
@@ -35,15 +34,18 @@ def measure(address: str, requests: int, workers: int, wait: float) -> float:
             )
         )
         clones = [fleet.laptop, *(fleet.clone(f"worker-{n}") for n in range(1, workers))]
-        started = time.perf_counter()
+        before = os.times()
         running = [fleet.start(clone, "work", "--workers=1") for clone in clones]
         results = [fleet.finish(worker, patience=3600) for worker in running]
-        seconds = time.perf_counter() - started
+        after = os.times()
         expect(
             "Verified", [each["verified"] for each in results[0]["workflows"]], [True] * requests
         )
         expect("Tasks", len(fleet.calls), requests * len(ROLES))
-    return seconds
+    cpu = (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+    return (after.elapsed - before.elapsed) / len(ROLES) / requests, cpu / len(ROLES) / requests
 
 
 def main() -> None:
@@ -58,19 +60,21 @@ def main() -> None:
     for who in ("AUTHOR", "COMMITTER"):
         os.environ |= {f"GIT_{who}_NAME": "wfsm", f"GIT_{who}_EMAIL": "wfsm@localhost"}
     os.environ.pop("WFSM_TEMPORAL_ADDRESS", None)
-    tasks = args.requests * len(ROLES)
     with tempfile.TemporaryDirectory() as scratch, TemporalServer(program, Path(scratch)) as server:
-        pairs = [
-            [measure(address, args.requests, 1, 0) / tasks for address in ("", server.address)]
-            for _ in range(args.rounds)
-        ]
-        alone, shared = map(statistics.median, zip(*pairs, strict=True))
-        print(f"Each task: {alone:.2f} s alone, {shared:.2f} s shared.")
-        print(f"Overhead: {shared - alone:.2f} s (target: under 1).", flush=True)
-        times = {n: measure(server.address, args.requests, n, args.wait) for n in (1, 2, 4)}
+        overheads = []
+        for _ in range(args.rounds):
+            alone, shared = (
+                measure(address, args.requests, 1, 0) for address in ("", server.address)
+            )
+            overheads.append((*alone, shared[0] - alone[0], shared[1] - alone[1]))
+        wall, cpu, more_wall, more_cpu = map(statistics.median, zip(*overheads, strict=True))
+        print(f"Each task takes {wall:.2f} s on one machine, with {cpu:.2f} s of CPU.")
+        print(f"Sharing adds {more_wall:.2f} s (target: under 1), with {more_cpu:.2f} s of CPU.")
+        times = {n: measure(server.address, args.requests, n, args.wait)[0] for n in (1, 2, 4)}
     for workers, seconds in times.items():
-        print(f"{workers} at work: {seconds:.1f} s, {times[1] / seconds:.2f} times one worker.")
-    print("Target: 3.2 times at 4. The workers shared one host.")
+        gain = times[1] / seconds
+        print(f"{workers} at work: {60 / seconds:.1f} tasks a minute, {gain:.2f} times one worker.")
+    print(f"Target: 3.2 times at 4. The workers shared one host, at load {os.getloadavg()[1]:.1f}.")
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class OwnFiles:
 
     def taken_out(self, tree: str) -> str | None:
         try:
-            names = self._among(tree)
+            names = self._own if tree == self._now else self._among(tree)
         except GitError:
             return None  # The snapshot is lost, and the engine takes "not known" for "check again".
         return self._snapshots.mix(tree, self._start, names) if names else tree

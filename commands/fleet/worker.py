@@ -18,8 +18,8 @@ from commands.fleet.backlog import SharedBacklog
 from commands.fleet.errors import Unreachable
 from commands.fleet.steps import SharedShift
 
-_POLL = 2.0  # Seconds between fetches.
-_IDLE_POLL = 30.0  # Under --watch. Whoever adds or answers a request wakes it meanwhile.
+_POLL = 2.0  # Seconds between fetches, while this worker only waits for others to finish.
+_SLOW_POLL = 30.0  # Otherwise. Whoever adds, answers or lands a request wakes what is due.
 _OUTAGE = 120.0  # How long `work` waits for the server or the remote to come back.
 
 
@@ -50,13 +50,19 @@ class SharedDispatcher(Dispatcher):
                 serving.enter_context(self._server.serving(queue, step, slots=slots))
             serving.callback(self._shift.cancel.set)
             while self._is_needed():
-                self._request_stopped.wait(_IDLE_POLL if self._is_idle() else _POLL)
-                self._request_stopped.clear()
+                self._wait()
         self._index.refresh()
         return self._entries()
 
-    def _is_idle(self) -> bool:
-        return self._options.watch and not (self._woken or self._steps or self._shift.resting)
+    def _wait(self) -> None:
+        """Return when a request has stopped here, or it is time to see what others have done."""
+        deadline = time.monotonic() + _SLOW_POLL
+        while not self._request_stopped.wait(_POLL) and time.monotonic() < deadline:
+            if self._board.is_live:
+                self._board.show(self._entries())
+            if not (self._steps or self._options.watch):
+                break
+        self._request_stopped.clear()
 
     def _is_needed(self) -> bool:
         try:

@@ -106,7 +106,9 @@ def test_a_replica_cannot_be_changed_behind_the_others_backs(fleet, on, add, mon
     monkeypatch.setenv("WFSM_TEMPORAL_ADDRESS", "")
 
     assert on(fleet.laptop, "abandon", "--id", request, code=1)["error"]["code"] == "shared"
-    assert on(fleet.laptop, "continue", "more", "--id", request, code=1)["error"]["code"] == "shared"
+    assert (
+        on(fleet.laptop, "continue", "more", "--id", request, code=1)["error"]["code"] == "shared"
+    )
     assert (on(fleet.laptop, "work")["workflows"][0]["status"], fleet.calls) == ("queued", [])
 
 
