@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.fleet import free_ports
-from tests.support.programs import eventually, is_alive
+from tests.support.programs import eventually, is_alive, long_only
 
 PASSING = 'test_command = "true"\nno_test_needed = ["*"]\n'
 QUESTION = {"output": "Status: BLOCKED\nWhich colour?\n", "files": {"half.txt": "half\n"}}
@@ -63,13 +63,13 @@ def test_after_waits_for_the_landing_and_starts_from_it(fleet, work, add):
     assert fleet.git("show", "main:two") == "1"
 
 
-@pytest.mark.parametrize("cap", [("--max-calls", "1"), ("--max-cost", "1")], ids=lambda cap: cap[0])
+@pytest.mark.parametrize("cap", ["--max-cost=1", pytest.param("--max-calls=1", marks=long_only)])
 def test_a_cap_stops_one_worker_and_leaves_the_rest_to_others(fleet, work, add, cap):
     fleet.begin(PASSING)
     fleet.script({"implementer": [{"say": '{"type": "result", "total_cost_usd": 1.0}'}]})
     requests = [add("make one"), add("make two")]
 
-    work(fleet.clone("a"), "--workers=1", *cap, code=3)
+    work(fleet.clone("a"), "--workers=1", cap, code=3)
     calls = len(fleet.calls)
     ended = work(fleet.clone("b"))
 
@@ -77,7 +77,7 @@ def test_a_cap_stops_one_worker_and_leaves_the_rest_to_others(fleet, work, add, 
     assert [ended[each]["verified"] for each in requests] == [True, True]
 
 
-@pytest.mark.parametrize("where", ["laptop", "worker"])
+@pytest.mark.parametrize("where", ["laptop", pytest.param("worker", marks=long_only)])
 def test_abandon_ends_the_agent_wherever_it_runs(fleet, on, add, where):
     fleet.begin(PASSING, heartbeat=4)
     fleet.script({"implementer": [{"hang": True}]})
