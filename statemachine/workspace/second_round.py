@@ -9,7 +9,6 @@ from statemachine import moves
 from statemachine.engine import Editing
 from statemachine.errors import Refused
 from statemachine.record import Failure, Record
-from statemachine.states import DEBUG
 from statemachine.storage.store import Store
 from statemachine.workspace.changes import with_conflict_markers
 from statemachine.workspace.names import name_files
@@ -32,7 +31,7 @@ def reopened(store: Store, workflow_id: str, editing: Editing, target: str) -> I
                 code="landed",
             )
         work.recover()
-        failure = _hand_over(work) if work.state.failure and fold(target) == DEBUG else None
+        failure = _hand_over(work, fold(target)) if work.state.failure else None
         baseline = work.baseline() if work.state.seen else work.record.baseline
         with editing() as record:
             record.baseline, record.head = record.baseline and baseline, []
@@ -45,9 +44,9 @@ def reopened(store: Store, workflow_id: str, editing: Editing, target: str) -> I
             yield record
 
 
-def _hand_over(work: Work) -> Failure | None:
-    judges = [step for step in work.record.flow.steps if step.on_failure == DEBUG]
-    if not judges or DEBUG not in moves.rewind_targets(work.record):
+def _hand_over(work: Work, target: str) -> Failure | None:
+    judges = [step for step in work.record.flow.steps if step.judges and step.on_failure == target]
+    if not judges or target not in moves.rewind_targets(work.record):
         return None
     tip = work.remote().fetch() if work.state.by_request else work.tip()
     start = work.start(tip)
