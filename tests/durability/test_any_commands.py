@@ -185,7 +185,7 @@ SLIPS = [
 )
 def test_one_slip_by_any_role_is_put_right_before_the_work_is_verified(role, act):
     Path("wfsm.toml").write_text(team.CHECKS + team.STEPS)
-    flags = ("--workflow=careful", f"--test-command={team.COMMANDS['tests']}")
+    flags = ("--workflow=careful", "--max-rounds=5", f"--test-command={team.COMMANDS['tests']}")
     watched = Watched(done("init", "rename the setting", *flags))
 
     watched.go_to_the_end(lambda tasks: act if f"{role}-1" in tasks else "well")
