@@ -147,12 +147,15 @@ class Shift:
             progress.say(error.message)
             wait = 0.0  # It is not due again before a debugger has had it.
             if not self._is_owed_a_debugger(workflow.record):
-                notify(workflow)
+                self._leave_to_person(workflow)
         except (WfsmError, OSError) as error:
             wait = _LOOK_AGAIN if isinstance(error, InTheWay | Busy) else math.inf
             if not self._was_interrupted() and workflow.leave_unlanded(str(error)):
-                notify(workflow)
+                self._leave_to_person(workflow)
         self._put_off(workflow.id, "land", wait)
+
+    def _leave_to_person(self, workflow: ClaimedWorkflow) -> None:
+        notify(workflow)
 
     def _was_interrupted(self) -> bool:
         """Ctrl-C at a terminal also ends the git commands under way, a moment before we know."""

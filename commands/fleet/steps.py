@@ -81,8 +81,8 @@ class SharedShift(Shift):
             with claim(store, replica.id) as workflow:
                 if lane == "run":
                     (self._hand_back if finished else self._run)(workflow, progress)
-                elif self._land(workflow, progress):
-                    replica.tell_once_pushed()
+                else:
+                    self._land(workflow, progress)
             replica.publish(keep_if_unsent=True)
         except (Overtaken, Unreachable, Busy):
             raise
@@ -96,6 +96,9 @@ class SharedShift(Shift):
         if finished:
             return 0 if record.finished and self.lane_for(record, store.get) else None
         return self._rest(record, 0)
+
+    def _leave_to_person(self, workflow: ClaimedWorkflow) -> None:
+        self._in_hand[workflow.id].replica.tell_once_pushed()
 
     def _wants_run(self, record: Record, find: Find) -> bool:
         """Judging a try's work takes no call, so it does not wait for an allowance."""
