@@ -2,11 +2,11 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from classifiers.base.errors import BadInput, WfsmError, warn
+from classifiers.base.errors import BadInput, warn
 from classifiers.base.project import git_root
 from classifiers.base.text import one_line
 from classifiers.judgments.branch import classify_branch_type
@@ -23,6 +23,7 @@ from statemachine.workspace.branches import (
 from statemachine.workspace.changes import written_since
 from statemachine.workspace.git import Git
 from statemachine.workspace.hooks import run_hooked
+from statemachine.workspace.orphans import setting_up
 from statemachine.workspace.pull_requests import Remote
 from statemachine.workspace.shared_base import SharedBase
 from statemachine.workspace.workspace import Workspace
@@ -81,7 +82,7 @@ def in_new_worktree(store: Store, drafted: Record) -> Iterator[Record]:
     """Make a worktree from the tip of `drafted.base`, and give the draft as it is there.
 
     The block saves the record. If it raises instead, the worktree and its branch are removed.
-    Whatever a killed call left of them is removed first.
+    Whatever killed calls have left is removed first.
     """
     root, settings = Path(drafted.workdir), drafted.settings
     top = require_repository(root)
@@ -93,27 +94,21 @@ def in_new_worktree(store: Store, drafted: Record) -> Iterator[Record]:
         base = choose_base(root, drafted.base)
         start = _start(Git(top), base, drafted)
     wanted = (drafted.shared and drafted.branch) or branch_name(drafted, store.home)
-    if tree.exists():
-        remove_worktree(top, store.home, tree, checkouts(Git(top)).get(tree))
-    branch = add_worktree(top, store.home, tree, wanted, start, settings.task_timeout)
-    try:
-        workdir = tree / root.relative_to(top)
-        placed = replace(drafted, workdir=str(workdir))
+    with setting_up(store, drafted.id, top, tree, start) as announce:
+        if tree.exists():
+            remove_worktree(top, store.home, tree, checkouts(Git(top)).get(tree))
+        with branches_locked(store.home):
+            announce(branch := unused_name(Git(top), wanted))
+            add_worktree(top, tree, branch, start, settings.task_timeout)
+        placed = replace(drafted, workdir=str(tree / root.relative_to(top)))
         placed.path(placed.folder).parent.mkdir(parents=True, exist_ok=True)
         if drafted.plan:
             _bring_plan(drafted.path(drafted.plan), placed.path(drafted.plan))
-        with store.lock(drafted.id):  # This makes the folder for the log.
-            log = store.run_folder(drafted.id) / "setup.log"
-        furnish(root, top, tree, store.home, settings, log)
+        furnish(root, top, tree, store.home, settings, store.run_folder(drafted.id) / "setup.log")
         snapshots = Workspace(store, placed).snapshots
         local = written_since(snapshots, snapshots.of_commit(start))
         worktree = Worktree(str(tree), str(top), start, local)
         yield replace(placed, branch=branch, base=base, worktree=worktree)
-    except BaseException:
-        if not (store.has(drafted.id) and store.load(drafted.id).worktree):
-            with suppress(WfsmError):
-                remove_worktree(top, store.home, tree, branch)
-        raise
 
 
 def _start(git: Git, base: str | None, drafted: Record) -> str:

@@ -4,13 +4,12 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.project import main_checkout
 from statemachine.record import Settings
-from statemachine.workspace.branches import branches_locked, checkouts, tip_of, unused_name
+from statemachine.workspace.branches import branches_locked, checkouts, tip_of
 from statemachine.workspace.dependencies import differing_manifests, reader_of, set_up
 from statemachine.workspace.environments import own_code_environment
 from statemachine.workspace.git import Git, GitError
@@ -38,21 +37,10 @@ def worktrees_folder(top: Path, settings: Settings) -> Path:
     return folder
 
 
-def add_worktree(top: Path, home: Path, tree: Path, wanted: str, start: str, timeout: float) -> str:
-    """Check `start` out at `tree`, on a new branch named like `wanted`. Return the branch."""
-    git = Git(top)
+def add_worktree(top: Path, tree: Path, branch: str, start: str, timeout: float) -> None:
+    """Check `start` out at `tree`, on a new branch. The caller holds `branches_locked`."""
     tree.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with branches_locked(home):
-        branch = unused_name(git, wanted)
-        try:
-            run_hooked(
-                git, "worktree", "add", "-q", "-b", branch, str(tree), start, timeout=timeout
-            )
-        except BaseException:
-            with suppress(GitError):
-                _remove(git, tree, branch)
-            raise
-    return branch
+    run_hooked(Git(top), "worktree", "add", "-q", "-b", branch, str(tree), start, timeout=timeout)
 
 
 def furnish(root: Path, top: Path, tree: Path, home: Path, settings: Settings, log: Path) -> None:
@@ -89,26 +77,19 @@ def run_setup(settings: Settings, workdir: Path, tree: Path, top: Path, log: Pat
 
 def remove_worktree(top: Path, home: Path, tree: Path, branch: str | None) -> None:
     """Remove a worktree and its branch, whatever they hold. This is safe to repeat."""
+    git, discarded = Git(top), tree.with_name(f".{tree.name}.removed")
     with branches_locked(home):
-        _remove(Git(top), tree, branch)
-    shutil.rmtree(_bin(tree), ignore_errors=True)
-
-
-def _remove(git: Git, tree: Path, branch: str | None) -> None:
-    # The rename takes one step, so a crash leaves no half of a worktree that looks like an edit.
-    if tree.exists():
-        shutil.rmtree(_bin(tree), ignore_errors=True)
-        tree.rename(_bin(tree))
-    known = checkouts(git)
-    if tree in known:
-        git("worktree", "remove", "--force", "--force", str(tree))
-        del known[tree]
-    if branch and branch not in known.values() and tip_of(git, branch):
-        git("branch", "--quiet", "--delete", "--force", "--", branch)
-
-
-def _bin(tree: Path) -> Path:
-    return tree.with_name(f".{tree.name}.removed")
+        # A rename is one step, so a crash leaves no half of a worktree that looks like an edit.
+        if tree.exists():
+            shutil.rmtree(discarded, ignore_errors=True)
+            tree.rename(discarded)
+        known = checkouts(git)
+        if tree in known:
+            git("worktree", "remove", "--force", "--force", str(tree))
+            del known[tree]
+        if branch and branch not in known.values() and tip_of(git, branch):
+            git("branch", "--quiet", "--delete", "--force", "--", branch)
+    shutil.rmtree(discarded, ignore_errors=True)
 
 
 def _clone_submodules(outer: Objects, tree: Path) -> Iterator[Lender]:
