@@ -1,10 +1,12 @@
 """Git's objects as snapshots see them: read from the repository, and written to the store."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from statemachine.workspace.git import Git, GitError, terminated
 
 SUBMODULE = "160000"
 
+_OBJECT_ID = re.compile(r"[0-9a-f]{40,64}")
 _CONFIG = {
     "core.splitIndex": "false",
     "core.safecrlf": "false",
@@ -45,12 +48,12 @@ class Objects:
         self.index: Path | None = None  # None: the private repository stands in.
         self.shared: Path | None = None
         self._entries: dict[str, dict[str, Entry]] = {}
+        self._trees: dict[str, str] = {}
         self._last_kept = ""
         variables = {"GIT_OBJECT_DIRECTORY": str(self._own)}
-        if (top / ".git").exists():
-            with suppress(GitError):
-                paths = Git(top).text("rev-parse", "--git-path", "index", "--git-path", "objects")
-                self.index, self.shared = (top / line for line in paths.split("\n"))
+        with suppress(OSError, GitError):
+            found = (top / ".git").stat()
+            self.index, self.shared = _index_and_objects(top, (found.st_ino, found.st_ctime_ns))
         if self.shared:
             quoted = str(self.shared).replace("\\", "\\\\").replace('"', '\\"')
             variables["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = f'"{quoted}"'  # It may hold a colon.
@@ -65,8 +68,18 @@ class Objects:
             self._own.mkdir(exist_ok=True)
         return self._git
 
+    def tree_of(self, name: str) -> str | None:
+        """Return the id of the tree that `name` leads to, or None if there is none."""
+        if tree := self._trees.get(name):
+            return tree
+        tree = self.git.resolve(f"{name}^{{tree}}")
+        if tree and _OBJECT_ID.fullmatch(name):  # Any other name may move.
+            self._trees |= {name: tree, tree: tree}
+        return tree
+
     def entries(self, tree: str) -> dict[str, Entry]:
         """List the files of the tree or commit with the id `tree`."""
+        tree = self._trees.get(tree, tree)
         if tree not in self._entries:
             rows = self.git.fields("ls-tree", "-r", "-z", "--end-of-options", tree)
             pairs = (row.split("\t", 1) for row in rows)
@@ -126,6 +139,14 @@ def stage(git: Git, entries: dict[str, Entry | None], *, id_length: int) -> None
     rows = [f"{' '.join(entry or absent)}\t{name}" for name, entry in removals_first]
     if rows:
         git("update-index", "-z", "--index-info", stdin=terminated(rows))
+
+
+@lru_cache(maxsize=256)
+def _index_and_objects(top: Path, _stamp: tuple[int, int]) -> tuple[Path, Path]:
+    """Ask git where they are. The answer holds for as long as `.git` keeps its stamp."""
+    paths = Git(top).text("rev-parse", "--git-path", "index", "--git-path", "objects")
+    index, objects = paths.split("\n")
+    return top / index, top / objects
 
 
 def _private_repository(home: Path) -> Path:

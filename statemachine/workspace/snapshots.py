@@ -14,12 +14,10 @@ from typing import ParamSpec, TypeVar
 from classifiers.base.errors import warn
 from classifiers.base.project import git_root
 from statemachine.workspace.git import GitError, terminated
-from statemachine.workspace.names import Products, code_among, is_private, name_files
+from statemachine.workspace.names import Products, code_among, is_private
 from statemachine.workspace.objects import Objects
 from statemachine.workspace.patches import make_patch
 from statemachine.workspace.scan import scan
-
-__all__ = ["Snapshots", "code_among", "name_files"]
 
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
@@ -65,7 +63,7 @@ class Snapshots:
     @_or_unknown
     def of_commit(self, ref: str) -> str | None:
         """Return the snapshot that a clean checkout of `ref` would give."""
-        if (tree := self.objects.git.resolve(f"{ref}^{{tree}}")) is None:
+        if (tree := self.objects.tree_of(ref)) is None:
             return None
         products = [name for name in self.objects.entries(tree) if name in self.products]
         return self.objects.edit(tree, dict.fromkeys(products)) if products else tree
@@ -113,8 +111,10 @@ class Snapshots:
     @_or_unknown
     def mix(self, base: str, other: str, names: Iterable[str]) -> str | None:
         """Return `base` with `names` as they are in `other`, which may mean gone."""
-        theirs = self.objects.entries(other)
-        return self.objects.edit(base, {name: theirs.get(name) for name in names})
+        ours, theirs = self.objects.entries(base), self.objects.entries(other)
+        edits = {name: theirs.get(name) for name in names}
+        is_all = {name: entry for name, entry in (ours | edits).items() if entry} == theirs
+        return self.objects.tree_of(other) if is_all else self.objects.edit(base, edits)
 
     def is_named_in_code(self, tree: str, names: Sequence[str]) -> bool:
         """Tell whether code mentions one of these files, as a doctest of the README would.

@@ -94,6 +94,8 @@ class Workspace:
 
     def head(self) -> tuple[list[str], str | None]:
         """Return what is checked out, and a notice if others' commits have come in with it."""
+        if self._record.head and self._record.visit.waiting_for:
+            return self._record.head, None  # A runner asks twice a second until the tests end.
         git = Git(Path(self._record.workdir))
         now = head_of(git) if self._record.baseline else []
         return now, describe_move(git, self._record.head, now)
