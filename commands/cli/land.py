@@ -10,6 +10,7 @@ from commands.cli.command import Command, Result
 from commands.cli.display import show
 from commands.cli.selection import add_id
 from commands.insight.periods import parse_since
+from statemachine.backlog.rules import standing_of
 from statemachine.errors import ambiguous
 from statemachine.record import Record
 from statemachine.storage.store import Store
@@ -43,22 +44,25 @@ def _land_arguments(parser: ArgumentParser) -> None:
 
 def _land(args: Namespace) -> Result:
     store = Store.find()
-    workflow = Workflow(store, chosen_to_land(store, args.id))
+    workflow = Workflow(store, chosen_to_land(store, args.id, unverified=args.unverified))
     workflow.land(unverified=args.unverified, pr=args.pr)
     return show(workflow)
 
 
-def chosen_to_land(store: Store, typed: str | None) -> Record:
-    ready = [] if typed or os.environ.get("WFSM_ID") else _ready(store)
+def chosen_to_land(store: Store, typed: str | None, *, unverified: bool = False) -> Record:
+    ready = [] if typed or os.environ.get("WFSM_ID") else _ready(store, unverified)
     if len(ready) > 1:
         raise ambiguous("Several workflows are ready to land", ready)
     return store.load(ready[0]) if ready else store.select(typed, or_latest=True)
 
 
-def _ready(store: Store) -> list[str]:
+def _ready(store: Store, unverified: bool) -> list[str]:
     waiting = [record for record in store.records() if record.awaits_landing]
     continued = {record.continues for record in waiting}
-    return [record.id for record in waiting if record.id not in continued]
+    latest = [record for record in waiting if record.id not in continued]
+    # What the inbox shows as ready goes before what needs a person, or has no code.
+    shown = [r for r in latest if standing_of(r, store.get, is_driven=False).group == "ready"]
+    return [record.id for record in (latest if unverified else shown or latest)]
 
 
 def _clean_arguments(parser: ArgumentParser) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from classifiers.base.errors import warn
 from statemachine import pauses
 from statemachine.backlog.rules import is_limited
 from statemachine.lease import DrivenWorkflow, driving
@@ -11,8 +10,7 @@ from statemachine.record import Record, Ticket
 from statemachine.start import numbered_folder
 from statemachine.storage.store import Store
 from statemachine.workspace.placement import in_new_worktree
-from statemachine.workspace.retirement import reason_to_keep, retire
-from statemachine.workspace.work import Work, claimed
+from statemachine.workspace.retirement import put_away
 
 MAX_DEATHS = 3
 
@@ -51,12 +49,7 @@ class ClaimedWorkflow(DrivenWorkflow):
 
     def put_away(self) -> None:
         """Keep the reports of work that has no code to land, and remove its worktree."""
-        with claimed(self._store, self.id):
-            work = Work(self._store, self._store.load(self.id))
-            if reason := reason_to_keep(work):
-                warn(f"The worktree {work.top} stays, since {reason}.")
-            else:
-                retire(work)
+        put_away(self._store, self.id)
         self.refresh()
 
     def halt(self, why: str) -> None:

@@ -9,6 +9,7 @@ from classifiers.base.text import one_line
 from statemachine.proof.prove import prove, recheck
 from statemachine.proof.terms import Finding, Report
 from statemachine.record import Record
+from statemachine.workspace.byproducts import ByProducts
 from statemachine.workspace.changes import (
     differences,
     edited_submodules,
@@ -47,6 +48,8 @@ class Candidate:
             )
         if changes.withheld:
             warn(f"{name_files(changes.withheld)} may hold secrets, and stays out of the commit.")
+        self._by_products = changes.by_products
+        self._added = set(changes.work) - work.snapshots.objects.entries(start).keys()
         self._tree, self._merged, conflicts = work.merged(tip, start, changes)
         if conflicts:
             self._fail(f"it conflicts with {work.base} in {name_files(conflicts, 5)}")
@@ -60,10 +63,14 @@ class Candidate:
         work.move(self._tree, self._merged, self._tip)
         if not self.files:
             return self._tip
+        report = self._prove()
+        if not self._leave_out_by_products():
+            return self._tip
         try:
-            proved = self._prove_and_commit(is_last_try=False)
+            self._make_commit(report, is_last_try=False)
         except HookError:
-            proved = self._prove_and_commit(is_last_try=True)
+            self._make_commit(report := self._prove(), is_last_try=True)
+        proved = report.tree
         commit = git.text("rev-parse", "HEAD")
         concerned = {*self.files, *differences(git, self._tip, commit)}
         unproved = work.snapshots.changed(proved, work.snapshots.of_commit(commit))
@@ -75,10 +82,16 @@ class Candidate:
         work.note(commit=commit, failure=None)
         return commit
 
-    def _prove_and_commit(self, *, is_last_try: bool) -> str | None:
-        """Return the snapshot that was proved. A HookError means that another try may do."""
+    def _leave_out_by_products(self) -> bool:
+        """Drop the files that the landing's run has shown to be no work. Tell if any is left."""
+        shown = ByProducts(self._work.snapshots).among(sorted(self._added))
+        self._by_products += shown
+        self.files = sorted({*self.files} - {*shown})
+        return bool(self.files)
+
+    def _make_commit(self, report: Report, *, is_last_try: bool) -> None:
+        """Commit with the user's hooks. A HookError means that another try may do."""
         work, git = self._work, self._git
-        report = self._prove()
         message = self._message(report.findings).encode()
         # Git writes this file once the pre-commit hook has passed.
         draft = work.top / git.text("rev-parse", "--git-path", "COMMIT_EDITMSG")
@@ -97,14 +110,14 @@ class Candidate:
                 said = error.output.rpartition("\n")[2] or "it said nothing"
                 self._fail(f"the pre-commit hook refused it: {said}", error.output)
             raise WfsmError(error.message, error.hint, code=error.code) from None
-        return report.tree
 
     def _prove(self) -> Report:
         work = self._work
         ground = work.space.ground(f"landing-{work.state.failures + 1}")
         claim = replace(work.space.claim(), baseline=work.baseline())
         is_new_code = work.state.edited and work.record.flow.deep
-        report = (prove if is_new_code else recheck)(ground, claim)
+        with ByProducts(work.snapshots).watching():
+            report = (prove if is_new_code else recheck)(ground, claim)
         work.note(seen=work.snapshots.take())
         for notice in report.notices:
             warn(notice)
@@ -123,6 +136,8 @@ class Candidate:
         proof |= {each.check: (each.result, each.detail) for each in findings}
         lines = [f"{check} ({result}): {detail}" for check, (result, detail) in proof.items()]
         lines += [f"changed after the review: {name_files(edited, 5)}"] if edited else []
+        if self._by_products:
+            lines.append(f"left out, as the tests write them: {name_files(self._by_products, 5)}")
         earlier = self._git.text(
             "log", "-20", "--format=%s", "--no-merges", "--no-show-signature", self._tip
         )
@@ -149,7 +164,7 @@ class Candidate:
 
     def _fail(self, cause: str, brief: str = "") -> NoReturn:
         work = self._work
-        summary = f"{work.record.id} did not land: {one_line(cause, 400)}."
+        summary = f"The work did not land: {one_line(cause, 400)}."
         work.note(failure=f"{summary}\n\n{brief}".strip(), failures=work.state.failures + 1)
         raise NotLanded(
             summary,

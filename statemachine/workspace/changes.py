@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from classifiers.base.errors import WfsmError
+from statemachine.workspace.byproducts import ByProducts
 from statemachine.workspace.git import Git, terminated
 from statemachine.workspace.names import is_coverage_report, is_env_file
 from statemachine.workspace.objects import SUBMODULE, scratch_index
@@ -24,15 +25,16 @@ _NOBODY = {
 
 
 @dataclass(frozen=True)
-class Changes:
+class WorktreeChanges:
     """How a worktree differs from a commit."""
 
     snapshot: str
     work: list[str]
     withheld: list[str]  # New `.env` files, which are never committed.
+    by_products: list[str]  # New files that the project's own commands write.
 
 
-def changes_since(snapshots: Snapshots, commit: str, local: Mapping[str, str]) -> Changes:
+def changes_since(snapshots: Snapshots, commit: str, local: Mapping[str, str]) -> WorktreeChanges:
     """Compare the files with `commit`, but for those that are as setting up left them: `local`."""
     before, now = snapshots.of_commit(commit), snapshots.take()
     names = snapshots.changed(before, now) if now else None
@@ -40,9 +42,12 @@ def changes_since(snapshots: Snapshots, commit: str, local: Mapping[str, str]) -
         raise WfsmError(f"What changed in {snapshots.top} is not known.", "Fix that and try again.")
     old, new = snapshots.objects.entries(before), snapshots.objects.entries(now)
     names = [name for name in names if name not in new or local.get(name) != new[name].id]
-    withheld = [name for name in names if name not in old and is_env_file(name)]
-    litter = {*withheld, *(name for name in names if name not in old and is_coverage_report(name))}
-    return Changes(now, [name for name in names if name not in litter], withheld)
+    added = [name for name in names if name not in old]
+    withheld, by_products = list(filter(is_env_file, added)), ByProducts(snapshots).among(added)
+    left_out = {*withheld, *by_products, *filter(is_coverage_report, added)}
+    return WorktreeChanges(
+        now, [name for name in names if name not in left_out], withheld, by_products
+    )
 
 
 def written_since(snapshots: Snapshots, before: str | None) -> dict[str, str]:
@@ -53,7 +58,7 @@ def written_since(snapshots: Snapshots, before: str | None) -> dict[str, str]:
     return {name: entries[name].id for name in names or () if name in entries}
 
 
-def edited_submodules(snapshots: Snapshots, changes: Changes, top: Path) -> list[str]:
+def edited_submodules(snapshots: Snapshots, changes: WorktreeChanges, top: Path) -> list[str]:
     """List the inner repositories whose state is a commit that only the worktree has, or none."""
     entries = snapshots.objects.entries(changes.snapshot)
     return [

@@ -11,9 +11,10 @@ from statemachine.record import Record
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import branches_locked, checkouts, tip_of
 from statemachine.workspace.git import Git
+from statemachine.workspace.orphans import remove_orphans
 from statemachine.workspace.retirement import reason_to_keep, retire, save
 from statemachine.workspace.sharers import lineage
-from statemachine.workspace.work import Work, claimed
+from statemachine.workspace.work import Work, work_locked
 
 
 @dataclass
@@ -37,17 +38,19 @@ def clean(
         for record in records
         if record.finished and not (before and datetime.fromisoformat(record.updated_at) > before)
     ]
+    orphans = remove_orphans(store, dry_run=dry_run)
     results = [clean_one(store, record.id, abandoned=abandoned, dry_run=dry_run) for record in due]
     if not dry_run:
         done = {result.id for result in results if not result.kept}
         _prune_snapshots(store, [record for record in records if record.id not in done], started)
+    results += [Cleaned(orphan, ["worktree", "branch"]) for orphan in orphans]
     return [result for result in results if result.removed or result.kept]
 
 
 def clean_one(store: Store, workflow_id: str, *, abandoned: bool, dry_run: bool) -> Cleaned:
     result = Cleaned(workflow_id)
     try:
-        with claimed(store, workflow_id):
+        with work_locked(store, workflow_id):
             record = store.load(workflow_id)
             if not record.finished or store.is_driven(record.id):
                 result.kept = "it is not finished"

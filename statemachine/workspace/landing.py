@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from classifiers.base.errors import WfsmError, warn
+from classifiers.base.errors import WfsmError
 from statemachine.engine import Editing
 from statemachine.errors import Refused
 from statemachine.storage.store import Store
@@ -21,10 +21,10 @@ from statemachine.workspace.branches import fast_forward, require_room, tip_of
 from statemachine.workspace.candidate import Candidate
 from statemachine.workspace.changes import plain_commit, tree_with
 from statemachine.workspace.message import trailer_for
-from statemachine.workspace.retirement import reason_to_keep, retire
+from statemachine.workspace.retirement import put_away
 from statemachine.workspace.shared_base import SharedBase
 from statemachine.workspace.sharers import follower_of, lineage, unverified_among
-from statemachine.workspace.work import Work, claimed
+from statemachine.workspace.work import Work, work_locked
 
 _TRIES = 3  # Each is undone only by a commit that someone makes to the base meanwhile.
 _SHARED_TRIES = 20  # Other machines land too, and the lock does not hold them back.
@@ -35,7 +35,7 @@ def land(store: Store, workflow_id: str, editing: Editing, *, unverified: bool, 
 
     Raises NotLanded if a debugger could help, and InTheWay if uncommitted work would be lost.
     """
-    with _queue(store) as lock, claimed(store, workflow_id):
+    with _merge_queue(store) as lock, work_locked(store, workflow_id):
         work = Work(store, store.load(workflow_id))
         if not work.record.landed:
             is_open = work.state.pushed or work.state.pull_request is not None
@@ -51,16 +51,11 @@ def land(store: Store, workflow_id: str, editing: Editing, *, unverified: bool, 
             with editing() as record:
                 record.landed, record.base = commit, work.base
                 record.worktree = replace(work.state, failure=None)
-    with claimed(store, workflow_id):
-        work = Work(store, store.load(workflow_id))
-        if reason := reason_to_keep(work):
-            warn(f"The worktree {work.top} stays, since {reason}.")
-        else:
-            retire(work)
+    put_away(store, workflow_id)
 
 
 @contextmanager
-def _queue(store: Store) -> Iterator[int]:
+def _merge_queue(store: Store) -> Iterator[int]:
     """Wait for the landings ahead, however long their tests take."""
     descriptor = os.open(store.home / "landing.lock", os.O_RDWR | os.O_CREAT, 0o600)
     try:

@@ -4,12 +4,14 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from classifiers.base.errors import warn
 from statemachine.record import Record
+from statemachine.storage.store import Store
 from statemachine.workspace.branches import current_branch, tip_of, uncommitted
 from statemachine.workspace.changes import edited_submodules, holds, tree_with
 from statemachine.workspace.names import is_env_file, name_files
 from statemachine.workspace.sharers import follower_of, sharers_of
-from statemachine.workspace.work import Work, kept_ref, reports_of
+from statemachine.workspace.work import Work, kept_ref, reports_of, work_locked
 from statemachine.workspace.worktrees import remove_worktree
 
 
@@ -38,6 +40,16 @@ def reason_to_keep(work: Work, *, can_save: bool = False) -> str | None:
         return f"{name_files(changes.work, 5)} changed after the commit"
     is_merged = tip and holds(work.git, tip, start, tree_with(work.git, start, changes.work))
     return None if is_merged else "its work has not landed"
+
+
+def put_away(store: Store, workflow_id: str) -> None:
+    """Retire a workflow's worktree, or warn of why it stays."""
+    with work_locked(store, workflow_id):
+        work = Work(store, store.load(workflow_id))
+        if reason := reason_to_keep(work):
+            warn(f"The worktree {work.top} stays, since {reason}.")
+        else:
+            retire(work)
 
 
 def save(work: Work) -> str:

@@ -12,7 +12,7 @@ from statemachine.record import Failure, Record
 from statemachine.storage.store import Store
 from statemachine.workspace.changes import with_conflict_markers
 from statemachine.workspace.names import name_files
-from statemachine.workspace.work import Work, claimed
+from statemachine.workspace.work import Work, work_locked
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def reopened(store: Store, workflow_id: str, editing: Editing, target: str) -> I
     If a landing has failed and the target is `debug`, the work is first moved to the newest base,
     and the debugger gets the failure and one more round.
     """
-    with claimed(store, workflow_id):
+    with work_locked(store, workflow_id):
         work = Work(store, store.load(workflow_id))
         if work.record.landed or work.state.removed:
             raise Refused(

@@ -13,12 +13,12 @@ from typing import Any
 from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.files import locked
 from classifiers.base.project import git_root, main_checkout
-from statemachine.errors import being_landed
+from statemachine.errors import Refused, being_landed
 from statemachine.record import Baseline, Record, Worktree
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import current_branch, require_branch, require_workdir, tip_of
 from statemachine.workspace.changes import (
-    Changes,
+    WorktreeChanges,
     changes_since,
     differences,
     merge,
@@ -37,7 +37,7 @@ from statemachine.workspace.worktrees import run_setup
 
 
 class Work:
-    """Whoever changes it holds `claimed`."""
+    """Whoever changes it holds `work_locked`."""
 
     def __init__(self, store: Store, record: Record) -> None:
         self.store, self.record = store, record
@@ -77,10 +77,10 @@ class Work:
         others = [self.state.start, *filter(None, [tip])]
         return self.git.text("merge-base", "HEAD", *others, tolerated=1) or self.state.start
 
-    def changes(self, start: str) -> Changes:
+    def changes(self, start: str) -> WorktreeChanges:
         return changes_since(self.snapshots, start, self.state.local)
 
-    def names(self, changes: Changes) -> list[str]:
+    def names(self, changes: WorktreeChanges) -> list[str]:
         """List all that is to be committed."""
         if not self.record.settings.land_specs:
             return changes.work
@@ -90,7 +90,7 @@ class Work:
         found = self.git.fields("ls-files", "-z", *options, *inside) if inside else []
         return [*changes.work, *(name for name in found if not name.endswith((".diff", ".log")))]
 
-    def merged(self, tip: str, start: str, changes: Changes) -> tuple[str, str, list[str]]:
+    def merged(self, tip: str, start: str, changes: WorktreeChanges) -> tuple[str, str, list[str]]:
         """Return the work's tree, the same on `tip`, and the files that conflict there."""
         tree = tree_with(self.git, start, self.names(changes))
         return tree, *merge(self.git, start, tree, tip)
@@ -163,7 +163,7 @@ class Work:
 
 
 @contextmanager
-def claimed(store: Store, workflow_id: str) -> Iterator[None]:
+def work_locked(store: Store, workflow_id: str) -> Iterator[None]:
     """Keep a landing, a clean-up and a rewind of one workflow apart."""
     store.run_folder(workflow_id).mkdir(parents=True, exist_ok=True)
     with locked(store.landing_lock(workflow_id), wait=2, busy=being_landed(workflow_id)):
@@ -180,6 +180,12 @@ def reports_of(record: Record) -> list[Path]:
 
 def _adopt(record: Record) -> Worktree:
     """Work out what a checkpoint of format 1 does not say about its worktree."""
+    if record.ticket and not record.ticket.started:
+        raise Refused(
+            f"{record.id} has not begun, so it has no work.",
+            f"`wfsm status --id {record.id}` shows where it stands.",
+            code="not-complete",
+        )
     if not record.has_worktree:
         raise BadInput(
             f"{record.id} has no worktree: its work is already in {record.workdir}.",

@@ -7,6 +7,7 @@ from pathlib import Path
 from statemachine.proof.bench import Bench
 from statemachine.proof.prove import prove, take_baseline
 from statemachine.proof.terms import Claim, Finding, Ground, Report
+from statemachine.workspace.byproducts import ByProducts
 from statemachine.workspace.jobs import Job, JobResult, JobSpec
 
 
@@ -16,10 +17,19 @@ def main(stem: str) -> None:
         os._exit(0)
     job = Job(Path(stem))
     job.finish(_do(job.spec(), job.stem.name))
+    os._exit(0)  # The job lasts until its lock is free, so skip Python's slow tidying.
 
 
 def _do(spec: JobSpec, name: str) -> JobResult:
     ground = replace(spec.ground, name=name)
+    if not ground.settings.worktree:
+        return _run(spec, ground)
+    is_baseline = not (spec.check or spec.claim)
+    with ByProducts(Bench(ground).snapshots).watching(before_any_edit=is_baseline):
+        return _run(spec, ground)
+
+
+def _run(spec: JobSpec, ground: Ground) -> JobResult:
     if spec.check:
         os.environ.update(spec.variables)
         return JobResult(_check_step(ground, spec.check))

@@ -5,6 +5,7 @@ import pytest
 from classifiers import WfsmError
 from classifiers.base.log import read_log
 from statemachine import sm_init, sm_load
+from tests.durability.children import command, race
 from tests.support.programs import git
 from tests.support.work import PLAN, drive
 
@@ -325,3 +326,45 @@ def test_a_commit_made_during_the_tests_is_landed_on(finished, hook, repo, tmp_p
     workflow.land()
 
     assert git("log", "--format=%s").splitlines() == ["Rename the value", "Meanwhile", "Start"]
+
+
+def test_what_the_tests_write_stays_out_of_the_commit(start, repo):
+    """A snapshot that they record once lands, as does a file of theirs that the work edits."""
+    suite = (
+        "date +%N > report.xml; test -e config.ini || echo default > config.ini; "
+        "test ! -e new.py || { echo 1 > new.out; test -e new.snap || echo 1 > new.snap; }; "
+        "test ! -e new.py || sed -i s/untidy/tidy/ new.py"
+    )
+    workflow = start("--test-command", suite)
+    worktree = workflow.workdir
+    for name in ("new.py", "config.ini", "report.xml"):
+        (worktree / name).write_text("untidy\n")
+    drive(workflow, edits=False)
+
+    assert "report.xml" not in workflow.diff()
+    workflow.land()
+
+    assert (files_of("main"), worktree.exists()) == (["config.ini", "new.py", "new.snap"], False)
+    assert "the tests write them: report.xml, new.out" in git("log", "-1", "--format=%b")
+
+
+def test_landings_at_once_take_turns(finished):
+    """Of two changes that fail together one lands, and one that is landed twice lands once."""
+    left, right = finished({"left.py": "x"}), finished({"right.py": "x"})
+
+    children = race(command("land", "--id", each.id) for each in (left, right, left, right))
+
+    outcomes = [child.replies[0].get("error", {}).get("code", "landed") for child in children]
+    assert {*outcomes} - {"busy"} == {"landed", "not-landed"}
+    assert (git("rev-list", "--count", "main"), git("status", "--porcelain")) == ("2", "")
+    (loser,) = (each for each in map(sm_load, (left.id, right.id)) if not each.landed)
+    assert len([*loser.workdir.glob("[lr]*.py")]) == 2
+
+
+def test_land_takes_what_the_inbox_shows_as_ready(finished, commit, wfsm):
+    """Work that needs a person does not make the choice ambiguous."""
+    conflicting, ready = finished({"app.py": "ours"}), finished({"new.py": "x"})
+    commit({"app.py": "theirs"})
+    refusal(conflicting)
+
+    assert wfsm("land", "--json").json["id"] == ready.id

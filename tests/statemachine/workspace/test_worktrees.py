@@ -2,13 +2,15 @@
 
 import shutil
 import subprocess
+import sys
 import venv
 from pathlib import Path
 
 import pytest
 
 from statemachine.storage.store import Store
-from tests.support.programs import git, require
+from tests.durability.children import Child, command
+from tests.support.programs import REPO, git, require
 from tests.support.work import drive
 
 
@@ -66,10 +68,10 @@ def test_submodules_are_filled_and_removed_again(finished, repo, tmp_path):
         edited.land()
 
 
-@pytest.mark.parametrize("command", ["exit 3", "kill -INT $PPID; sleep 9"])
-def test_a_setup_that_does_not_end_well_leaves_nothing(wfsm_process, repo, command):
+@pytest.mark.parametrize("setup", ["exit 3", "kill -INT $PPID; sleep 9"])
+def test_a_setup_that_does_not_end_well_leaves_nothing(wfsm_process, repo, setup):
     """Neither a failure nor Ctrl-C leaves a branch or a worktree without a workflow."""
-    (repo / "wfsm.toml").write_text(f"setup_command = '{command}'\nworktree_dir = '../trees'")
+    (repo / "wfsm.toml").write_text(f"setup_command = '{setup}'\nworktree_dir = '../trees'")
 
     outcome = wfsm_process("init", "rename it", "--quick", "--worktree")
 
@@ -77,6 +79,31 @@ def test_a_setup_that_does_not_end_well_leaves_nothing(wfsm_process, repo, comma
     assert "Traceback" not in outcome.err
     assert git("branch", "--format=%(refname:short)") == "main"
     assert list((repo.parent / "trees").iterdir()) == []
+
+
+@pytest.mark.parametrize("then", [["clean"], ["init", "rename another", "--quick", "--worktree"]])
+def test_a_setup_that_is_killed_is_cleared_away(wfsm, repo, then):
+    """`clean` does it, and so does whatever makes the next worktree."""
+    settings = "worktree_dir = '../trees'\n"
+    (repo / "wfsm.toml").write_text(f"{settings}setup_command = 'kill -KILL $PPID'")
+    assert Child(command("init", "rename it", "--quick", "--worktree")).wait().killed
+    (orphan,) = (repo.parent / "trees").iterdir()
+    (repo / "wfsm.toml").write_text(settings)
+    assert (orphan.name in wfsm("clean", "--dry-run").out, orphan.exists()) == (True, True)
+
+    assert wfsm(*then).code == 0
+
+    left = len(wfsm("list", "--json").json["workflows"])
+    assert (orphan.exists(), len(git("branch").splitlines())) == (False, 1 + left)
+    assert len(git("worktree", "list").splitlines()) == 1 + left
+
+
+def test_a_setup_that_is_under_way_is_left_alone(start, repo):
+    """Here it is the setup itself that runs `clean`."""
+    clean = f"cd {repo} && PYTHONPATH={REPO} {sys.executable} -m commands clean"
+    (repo / "wfsm.toml").write_text(f"setup_command = '{clean}'")
+
+    assert (start().workdir / "app.py").exists()
 
 
 def test_worktrees_inside_the_checkout_are_refused(wfsm, repo):
@@ -89,14 +116,14 @@ def test_worktrees_inside_the_checkout_are_refused(wfsm, repo):
 
 
 @pytest.mark.parametrize(
-    "command", [["advance"], ["diff"], ["resume", "--driver", "runner", "--agent", "true"]]
+    "arguments", [["advance"], ["diff"], ["resume", "--driver", "runner", "--agent", "true"]]
 )
-def test_a_deleted_worktree_is_named_with_the_way_on(start, wfsm, command):
+def test_a_deleted_worktree_is_named_with_the_way_on(start, wfsm, arguments):
     """Abandoning it then frees its branch."""
     workflow = start()
     shutil.rmtree(workflow.workdir)
 
-    assert "wfsm abandon" in wfsm(*command).err
+    assert "wfsm abandon" in wfsm(*arguments).err
     workflow.abandon()
     wfsm("clean")
     assert git("branch", "--format=%(refname:short)") == "main"
