@@ -13,6 +13,7 @@ from commands.cli.main import run
 from tests.support.work import CHANGES, PLAN
 
 LONG = bool(os.environ.get("WFSM_TEST_LONG"))
+KILLS = int(os.environ.get("WFSM_TEST_KILLS", 1000 if LONG else 30))
 APPROVED = "Fine.\n\nVerdict: APPROVED\n"
 CLASSIFICATION = {"workflow_type": "full-implementation", "research_topics": ["Limits", "Uploads"]}
 INIT = ("init", "add rate limiting", "--classification", json.dumps(CLASSIFICATION))

@@ -6,7 +6,6 @@ command had not yet exited.
 
 import itertools
 import json
-import os
 import random
 import re
 import time
@@ -18,7 +17,7 @@ import pytest
 from tests.durability.children import Child, command
 from tests.durability.journey import (
     INIT,
-    LONG,
+    KILLS,
     TASKS,
     agent_command,
     assert_reached_the_end,
@@ -31,7 +30,6 @@ from tests.durability.journey import (
 )
 
 pytestmark = pytest.mark.usefixtures("warm")
-KILLS = int(os.environ.get("WFSM_TEST_KILLS", 1000 if LONG else 30))
 
 
 def share(part):

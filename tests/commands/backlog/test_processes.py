@@ -1,12 +1,7 @@
 import os
 import pty
-import random
-from contextlib import suppress
-from subprocess import TimeoutExpired
 
-from tests.support.programs import eventually, git, is_alive
-
-KILLS, LONGEST_LIFE = (40, 6.0) if os.environ.get("WFSM_TEST_LONG") else (3, 1.5)
+from tests.support.programs import eventually, is_alive
 
 
 def test_several_processes_never_take_the_same_workflow(backlog):
@@ -17,28 +12,6 @@ def test_several_processes_never_take_the_same_workflow(backlog):
 
     assert codes == [0, 0, 0]
     assert sorted(backlog.calls_for("implementer")) == sorted(backlog.landings()) == sorted(ids)
-
-
-def test_kills_at_any_moment_lose_nothing(backlog, wfsm):
-    """Every request lands exactly once, and leaves no branch or worktree."""
-    moments, ids = random.Random(14), []
-    for _ in range(KILLS):
-        if len(ids) - len(backlog.landings()) < 2:
-            ids.append(backlog.add())
-        process = backlog.start_work("--land")
-        with suppress(TimeoutExpired):
-            process.wait(moments.uniform(0.3, LONGEST_LIFE))
-        process.kill()
-        process.wait()
-    for workflow in wfsm("list", "--json").json["workflows"]:
-        if "died 3 times" in (workflow["pause_reason"] or ""):
-            wfsm("resume", workflow["id"])
-
-    worked = backlog.work("--land")
-
-    assert (worked.code, sorted(backlog.landings())) == (0, sorted(ids)), worked.err
-    assert all((backlog.root / f"{each}.py").read_text() == "1\n" for each in ids)
-    assert (git("branch"), git("status", "--porcelain")) == ("* main", "")
 
 
 def test_three_deaths_without_progress_pause(backlog):
