@@ -18,9 +18,11 @@ from commands.backlog.board import Board
 from commands.backlog.inbox import Entry, entries
 from commands.backlog.index import Index
 from commands.backlog.options import Options
+from commands.backlog.right_of_way import RightOfWay, has_failed_to_land
 from commands.backlog.shift import LANES, Lane, Shift
 from statemachine.backlog.rules import awaited, is_limited, is_resting
 from statemachine.proof.terms import RESULTS_VARIABLE
+from statemachine.record import Record
 from statemachine.storage.store import Store
 
 _POLL = 0.5  # Seconds between looks at what other processes have done.
@@ -33,6 +35,7 @@ class Dispatcher:
     def __init__(self, store: Store, options: Options, board: Board) -> None:
         self._store, self._options, self._board = store, options, board
         self._index, self._shift = Index(store), Shift(store, options)
+        self._right_of_way = RightOfWay(store)
         self._in_hand: dict[Future[None], tuple[str, Lane]] = {}
         self._next_look = 0.0
 
@@ -63,6 +66,7 @@ class Dispatcher:
             index.refresh()
             self._next_look = time.monotonic() + _POLL
         self._take_stock()
+        self._give_right_of_way()
         lanes = [lane for _, lane in self._in_hand.values()]
         running, landing = lanes.count("run"), lanes.count("land")
         to_land = list(islice(self._due("land"), workers))
@@ -82,6 +86,18 @@ class Dispatcher:
         shift.resting = {str(r.usage.limited) for r in index.open.values() if is_resting(r)}
         shift.allowance.workflows = len(index.met)
 
+    def _give_right_of_way(self) -> None:
+        ours = dict(self._in_hand.values())
+        self._right_of_way.update(
+            (
+                record
+                for record in self._index.open.values()
+                if record.id in ours
+                or (has_failed_to_land(record) and any(self._is_free(record, to) for to in LANES))
+            ),
+            landing=[workflow_id for workflow_id, lane in ours.items() if lane == "land"],
+        )
+
     def _is_expecting(self) -> bool:
         """Tell whether work may come due that is not due now."""
         return (self._options.watch or bool(self._shift.resting)) and not self.reason_to_stop()
@@ -92,7 +108,14 @@ class Dispatcher:
             record.id
             for record in self._index.open.values()
             if record.id not in ours
-            and not record.shared
+            and self._is_free(record, lane)
+            and not (record.awaits_landing and self._right_of_way.must_wait(record))
+        )
+
+    def _is_free(self, record: Record, lane: Lane) -> bool:
+        """Tell whether a workflow is due, and nobody else has it."""
+        return (
+            not record.shared
             and self._shift.is_due(record, lane, self._index.find)
             and not self._store.is_driven(record.id)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from classifiers.base.text import one_line
+from classifiers.base.text import hide_secrets, one_line
 from commands.backlog.index import place_in_line
 from statemachine.backlog.rules import Find, Group, Standing, standing_of
 from statemachine.record import Record
@@ -82,11 +82,12 @@ def _rows(members: Sequence[Entry]) -> Iterator[str]:
 def _cells(entry: Entry) -> tuple[str, ...]:
     record = entry.record
     landed = f"{record.base} {record.landed[:10]}" if record.landed else None
+    branch = None if record.worktree and record.worktree.removed else record.branch
     return (
         record.id,
         entry.summary,
         record.scope,
-        one_line(landed or record.branch or ""),
+        one_line(landed or branch or ""),
         "" if record.cost_usd is None else f"${record.cost_usd:.2f}",
-        one_line(record.description, 50),
+        one_line(hide_secrets(record.description), 50),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.project import project_root
-from classifiers.base.text import one_line
+from classifiers.base.text import hide_secrets, one_line
 from commands.backlog.batch_file import Item, in_order, read_items
 from commands.cli import flags
 from commands.cli.command import Command, Result
@@ -126,7 +126,7 @@ def _report(added: Sequence[tuple[Item, _Added]]) -> Result:
 def _understanding(workflow: Workflow) -> list[str]:
     route = route_line(workflow).removeprefix("[initialize] → ")
     details = [f"{workflow.scope}: {route}", *(f"after {other}" for other in workflow.after)]
-    heading = f"{workflow.id}  {one_line(workflow.description, 70)}"
+    heading = f"{workflow.id}  {one_line(hide_secrets(workflow.description), 70)}"
     return [heading, *(f"    {line}" for line in (*details, *_doubt(workflow)))]
 
 

@@ -106,8 +106,11 @@ def _before_landing(record: Record) -> Standing:
     if worktree and worktree.pull_request is not None:
         return Standing("ready", f"Its pull request is open. {worktree.pull_request}".strip(), land)
     if not record.verified:
-        doubts = "; ".join(proof.detail for proof in record.proofs if proof.result != "passed")
+        doubts = "; ".join(proof.detail for proof in record.shortfalls)
         reason = f"It is not verified: {doubts or 'a step was left without evidence'}."
+        if author := record.flow.author:
+            again = f"wfsm rewind {author.name} --reason TEXT --id {record.id}"
+            reason += f"\nGive it back with `{again}`, or land it as it is."
         return Standing("needs-you", reason, f"wfsm land --unverified --id {record.id}")
     if record.ticket and record.ticket.obstacle:
         return Standing("needs-you", record.ticket.obstacle, land)

@@ -170,3 +170,19 @@ def test_any_batch_is_ordered_or_refused(tmp_path, lines):
         for name in item.after
         if name in names
     )
+
+
+def test_what_has_not_begun_does_not_land(backlog, wfsm):
+    """The refusal does not send the person to look for work in their checkout."""
+    refused = wfsm("land", "--id", backlog.add())
+
+    assert (refused.code, "has not begun" in refused.err) == (1, True)
+
+
+def test_a_key_in_a_request_is_not_listed(backlog, wfsm):
+    """What `add --batch` and the inbox print often ends in a CI log."""
+    (backlog.folder / "todo").write_text(f"add ghp_{'a1' * 18} to the client")
+
+    printed = wfsm("add", "--batch", str(backlog.folder / "todo")).out + wfsm("list").out
+
+    assert (printed.count("to the client"), "ghp_" in printed) == (2, False)

@@ -176,15 +176,15 @@ def test_a_usage_limit_rests_only_that_agent(backlog):
     assert time.monotonic() - started > 3
 
 
-def test_a_failed_landing_goes_back_to_the_agent(backlog):
-    """The conflict is resolved on the new base, and both land."""
-    edit = {"shell": "echo \"VALUE = '$WFSM_ID'\" > app.py", "await": 2}
-    backlog.implement(edit, debugger=[{"files": {"app.py": "VALUE = 'both'\n"}}])
-    ids = [backlog.add(), backlog.add("add a log")]
+def test_failed_landings_go_back_to_the_agent_in_turn(backlog):
+    """Each conflict is resolved on a base that stays still meanwhile, so one try is enough."""
+    edit = {"shell": 'echo "# $WFSM_ID" >> app.py', "await": 3}
+    backlog.implement(edit, debugger=[{"shell": "sed -i '/^[<=>]/d' app.py"}])
+    ids = [backlog.add() for _ in range(3)]
 
-    assert backlog.work("--land").code == 0
-    assert sorted(backlog.landings()) == sorted(ids)
-    assert (backlog.root / "app.py").read_text() == "VALUE = 'both'\n"
+    assert backlog.work("--land", "--workers", "3").code == 0
+    assert (sorted(backlog.landings()), len(backlog.calls_for("debugger"))) == (sorted(ids), 2)
+    assert all(each in (backlog.root / "app.py").read_text() for each in ids)
 
 
 @long_only
