@@ -11,7 +11,13 @@ from statemachine import steps
 from statemachine.record import Artifact, Assignment, FlowStep, Record
 from statemachine.steps.step import Role, Work
 
-_HOUSE_RULES = ("AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md")
+_HOUSE_RULES = (
+    "AGENTS.md",
+    "CLAUDE.md",
+    "CONTRIBUTING.md",
+    "CONTRIBUTING.rst",
+    ".github/CONTRIBUTING.md",
+)
 
 
 def lacks_plan(record: Record, step: FlowStep) -> bool:

@@ -103,7 +103,7 @@ def _leave(record: Record, space: Workspace) -> bool:
     if target and (_stop_for_plan(record, target) or not _has_baseline(record, space, target)):
         return False
     is_owed_a_yes = "asked" in visit.approvals and not machine.asked(record, target)
-    approved = f"a person approved: {', '.join(visit.approvals)}" * bool(visit.approvals)
+    approved = f"a person approved: {', '.join(visit.approvals)}" if visit.approvals else ""
     if target is None:
         seal_proof(record, space)
         _own_up_to_a_guess(record)

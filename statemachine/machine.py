@@ -57,7 +57,7 @@ def out_of_rounds(record: Record, step: FlowStep | None) -> Ask | None:
     limit, failure = record.settings.max_rounds, record.failure
     if record.visit.failed and failure and (record.rounds >= limit or failure.repeated):
         outcome = one_line(record.visit.outcome or "", 500).rstrip(".")
-        stuck = " Nothing has changed since the same failure last time." * failure.repeated
+        stuck = " Nothing has changed since the same failure last time." if failure.repeated else ""
         logs = f"The logs are in {os.path.join(record.home, 'runs', record.id)}."
         return Ask("rounds", f"Round {record.rounds} of {limit}: {outcome}.{stuck} {logs}")
     if step and record.rechecks > limit and not record.gave_up:
@@ -87,7 +87,7 @@ def asked(record: Record, step: FlowStep | None) -> Ask | None:
     if step and (step.name not in list(State) or step.name == step.state == record.state):
         names.append(step.name)
     if name := next((each for each in names if each in record.settings.ask_before), None):
-        so_far = f" The work so far is in {record.path(record.folder)}." * bool(record.artifacts)
+        so_far = f" The work so far is in {record.path(record.folder)}." if record.artifacts else ""
         return Ask("asked", f"You asked to be consulted before {name}.{so_far}")
     return None
 

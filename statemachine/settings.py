@@ -74,7 +74,7 @@ def settings_from(tables: Mapping[Path, Mapping[str, Any]], root: Path) -> Setti
             values[key] = values.get(key, {}) | _entries(key, value, path) if is_table else value
         check_table(table.get("temporal", {}), TemporalSettings, f"[temporal] of {path}")
         commands = [*table.get("checks", {}), *table.get("steps", {})]
-        commands += ["tests"] * ("test_command" in table)
+        commands += ["tests"] if "test_command" in table else []
         folders |= dict.fromkeys(commands, str(path.parent.relative_to(root)))
     values.pop("classifier", None)  # The classifier stage reads its own table.
     values["folders"] = {name: folder for name, folder in folders.items() if folder != "."}

@@ -93,6 +93,12 @@ def one_line(text: str, width: int = 100) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def count(number: int, noun: str, verb: str = "") -> str:
+    """Give "1 test fails" or "2 tests fail"."""
+    words = (noun, verb and f"{verb}s") if number == 1 else (f"{noun}s", verb)
+    return " ".join(filter(None, (str(number), *words)))
+
+
 def printable(text: str) -> str:
     """Drop escape sequences and mark other control characters, which could take over a terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", strip_escapes(text))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from classifiers.base.text import count
 from statemachine.checks.outcomes import Ask, Finished, More, Outcome, Passed
 from statemachine.checks.output import redo
 from statemachine.record import Proof, Record, Result
@@ -63,8 +64,8 @@ def proof_of_change(record: Record, space: Workspace) -> Proof:
         return proof("not-checked", "what changed is not known")
     if idle := [key for key, complete in record.phases.items() if not complete]:
         return proof("failed", f"phase {', '.join(idle)} changed nothing")
-    if count := len(changes.names):
-        return proof("passed", f"{count} file{'s' * (count != 1)} changed: {changes}")
+    if changes.names:
+        return proof("passed", f"{count(len(changes.names), 'file')} changed: {changes}")
     if reason := next((each.no_change for each in space.accounts() if each.no_change), None):
         return proof("noted", f"nothing changed: {reason}")
     return proof("failed", "nothing changed")

@@ -2,6 +2,7 @@
 
 import re
 
+from classifiers.base.text import count
 from statemachine.proof.change import Change
 from statemachine.proof.definitions import is_recording
 from statemachine.proof.evidence import Comparison, Evidence, files_of
@@ -10,7 +11,7 @@ from statemachine.proof.request import wants_a_test
 from statemachine.proof.run import Run
 from statemachine.proof.signs import is_stub, rigging_in, signs_in
 from statemachine.proof.terms import Claim, Finding
-from statemachine.proof.words import count, digest, name_tests, paragraphs
+from statemachine.proof.words import digest, name_tests, paragraphs
 from statemachine.suites import Case, Ending, Outcome
 from statemachine.workspace.names import code_among
 

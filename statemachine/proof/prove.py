@@ -1,4 +1,4 @@
-"""Taking a baseline before the work, and proving the work against it. Both block."""
+"""Proving the work against its baseline. This runs commands, and waits for them."""
 
 from pathlib import Path
 
@@ -13,13 +13,10 @@ from statemachine.proof.fail_to_pass import (
 )
 from statemachine.proof.run import Run
 from statemachine.proof.strays import check_strays
-from statemachine.proof.terms import Claim, Finding, Ground, Report
+from statemachine.proof.terms import NO_COMMAND, Claim, Finding, Ground, Report
 from statemachine.proof.tests_kept import check_tests_kept
-from statemachine.proof.tests_pass import NO_COMMAND, check_tests, rerun_flaky
-from statemachine.proof.user_checks import check_command, results_file
-from statemachine.proof.words import list_tests
-from statemachine.record import Baseline, TestStatus
-from statemachine.suites import Ending
+from statemachine.proof.tests_pass import check_tests, rerun_flaky
+from statemachine.proof.user_checks import check_command
 from statemachine.workspace.names import code_among, is_coverage_report, name_files
 
 _ONLY_PRODUCTS = Finding(
@@ -29,46 +26,6 @@ _ONLY_PRODUCTS = Finding(
     "send-back",
     "No file of the project has changed, but for those that the tests write. Make the change.",
 )
-
-
-def take_baseline(ground: Ground) -> Baseline:
-    """Record how the files, the tests and the checks stand before any edit."""
-    bench, settings = Bench(ground), ground.settings
-    baseline = Baseline(bench.snapshots.take())
-    if not settings.baseline_tests or not (bench.command or settings.checks):
-        return baseline
-    baseline.results = f"{ground.name}.results.json"
-    Path(ground.logs).mkdir(parents=True, exist_ok=True)
-    for name in settings.checks:
-        run = Bench(ground, name).run(baseline.tree)
-        run.save(results_file(ground, baseline.results, name))
-        baseline.failing += [] if run.succeeded else [name]
-    if bench.command:
-        run = bench.run(baseline.tree)
-        for _ in range(settings.test_retries):
-            run = bench.run(baseline.tree, again=True) if run.got_going and _is_red(run) else run
-        run.save(Path(ground.logs, baseline.results))
-        baseline.tests = _status(run)
-        if _is_red(run):
-            baseline.report = f"{run.ending}.\n{list_tests(run.failures) or run.tail}"
-    baseline.tree = bench.snapshots.take()  # What the commands wrote is no part of the work.
-    return baseline
-
-
-def known_baseline(ground: Ground, tree: str) -> Baseline | None:
-    """Return the baseline at once, if every command has passed on these files and wrote none."""
-    results, runs = f"{ground.name}.results.json", {}
-    for name in ground.settings.checks:
-        runs[results_file(ground, results, name)] = Bench(ground, name).peek(tree)
-    tests = runs[Path(ground.logs, results)] = Bench(ground).peek(tree)
-    passed = {
-        path: run for path, run in runs.items() if run and run.succeeded and not run.rewritten
-    }
-    if tests is None or _is_red(tests) or len(passed) < len(runs):
-        return None
-    for path, run in passed.items():
-        run.save(path)
-    return Baseline(tree, _status(tests), results=results)
 
 
 def prove(ground: Ground, claim: Claim) -> Report:
@@ -86,10 +43,7 @@ def recheck(ground: Ground, claim: Claim) -> Report:
     The baseline is looked at only if something fails.
     """
     bench = Bench(ground)
-    snapshots = bench.snapshots
-    tree = snapshots.take()
-    checks = [check_command(ground, claim, name, tree) for name in ground.settings.checks]
-    tree = snapshots.take() if checks else tree  # A formatter may have rewritten files.
+    checks, tree = _run_checks(ground, claim, bench)
     if not bench.command:
         return Report(tree, "not-run", [NO_COMMAND, *checks])
     after = bench.run(tree)
@@ -97,15 +51,12 @@ def recheck(ground: Ground, claim: Claim) -> Report:
     change = _change(claim, bench, tree, before, after) if before else None
     runs = (ground, claim, bench, before, after)
     evidence, notices = rerun_flaky(Comparison(*runs, change) if change else Evidence(*runs), tree)
-    return Report(tree, _status(evidence.after), [check_tests(evidence), *checks], notices)
+    return Report(tree, evidence.after.status, [check_tests(evidence), *checks], notices)
 
 
 def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> tuple[Report, bool]:
     """Also tell whether code changed meanwhile that the commands are not known to write."""
-    snapshots = bench.snapshots
-    tree = snapshots.take()
-    checks = [check_command(ground, claim, name, tree) for name in ground.settings.checks]
-    tree = snapshots.take() if checks else tree  # A formatter may have rewritten files.
+    checks, tree = _run_checks(ground, claim, bench)
     if not bench.command:
         return Report(tree, "not-run", [NO_COMMAND, *checks]), False
     after = bench.run(tree, again=again)
@@ -113,6 +64,7 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
     change = _change(claim, bench, tree, before, after)
     runs = (ground, claim, bench, before, after)
     evidence, notices = rerun_flaky(Comparison(*runs, change) if change else Evidence(*runs), tree)
+    snapshots = bench.snapshots
     final = snapshots.take()
     findings = _judge(evidence)
     is_hollow = change and not change.kinds and snapshots.changed(change.old.tree, tree)
@@ -128,8 +80,15 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
             "If the tests write them, have git ignore them."
         )
     edited = set(code_among(snapshots.changed(tree, final, with_new=False)))
-    report = Report(final, _status(evidence.after), findings + checks, notices)
+    report = Report(final, evidence.after.status, findings + checks, notices)
     return report, bool(edited.difference(before.rewritten if before else ()))
+
+
+def _run_checks(ground: Ground, claim: Claim, bench: Bench) -> tuple[list[Finding], str | None]:
+    """Run the user's checks. Also return the snapshot after them: a formatter rewrites files."""
+    tree = bench.snapshots.take()
+    checks = [check_command(ground, claim, name, tree) for name in ground.settings.checks]
+    return checks, bench.snapshots.take() if checks else tree
 
 
 def _judge(evidence: Evidence) -> list[Finding]:
@@ -179,13 +138,3 @@ def _change(
         command=bench.command,
         with_cases={case.file for run in (before, after) if run for case in run.cases},
     )
-
-
-def _is_red(run: Run) -> bool:
-    return _status(run) == "failed"
-
-
-def _status(run: Run) -> TestStatus:
-    if run.result.ending is Ending.NO_TESTS:
-        return "not-run"
-    return "passed" if run.succeeded and run.result.ending is Ending.RAN else "failed"

@@ -14,6 +14,7 @@ from classifiers.base.files import write_atomically
 from classifiers.base.process import NEEDS_TERMINAL, NEEDS_TERMINAL_CAUSE
 from classifiers.base.text import one_line
 from statemachine.prompts import quote
+from statemachine.record import TestStatus
 from statemachine.suites import Case, Ending, Outcome, SuiteResult
 
 _ERROR = re.compile(r"^(?:E +)?(\w[\w.]*(?:Error|Exception)\b.*)", re.MULTILINE)
@@ -56,6 +57,12 @@ class Run:
     @property
     def succeeded(self) -> bool:
         return self.result.exit_code == 0 and not self.failures
+
+    @property
+    def status(self) -> TestStatus:
+        if self.result.ending is Ending.NO_TESTS:
+            return "not-run"
+        return "passed" if self.succeeded and self.result.ending is Ending.RAN else "failed"
 
     @property
     def could_start(self) -> bool:

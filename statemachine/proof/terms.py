@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from statemachine.record import Baseline, Settings, TestStatus
+from statemachine.config import Settings
+from statemachine.record import Baseline, Result, TestStatus
 
 RESULTS_VARIABLE = "WFSM_RESULTS"  # Names the folder in which runs are shared: see cache.py.
 
-Result = Literal["passed", "failed", "noted", "not-checked"]
 # Who can put a failure right: a debugger, the agent that made the change, a person who reads the
 # diff, or a person who mends the machine.
 Remedy = Literal["debug", "send-back", "ask", "setup"]
@@ -51,6 +51,9 @@ class Finding:
     remedy: Remedy | None = None  # Set if, and only if, someone should act on it.
     brief: str = ""  # All that whoever acts needs: names, output, diffs.
     key: str = ""  # The same for the same failure, and different for another.
+
+
+NO_COMMAND = Finding("tests", "not-checked", "tests not run: there is no test command")
 
 
 @dataclass(frozen=True)

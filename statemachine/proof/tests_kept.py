@@ -1,5 +1,6 @@
 """The check `tests-kept`: no test was silenced, or broken and then rewritten, unasked."""
 
+from classifiers.base.text import count
 from statemachine.proof.change import Change
 from statemachine.proof.configuration import changed_commands
 from statemachine.proof.evidence import Comparison, Evidence
@@ -12,7 +13,7 @@ from statemachine.proof.excuses import (
 )
 from statemachine.proof.losses import Loss, Losses, find_losses
 from statemachine.proof.terms import Finding
-from statemachine.proof.words import count, digest, list_tests, name_tests, paragraphs
+from statemachine.proof.words import digest, list_tests, name_tests, paragraphs
 from statemachine.suites import FileKind, Outcome
 from statemachine.workspace.names import name_files
 
@@ -22,6 +23,7 @@ _PUT_BACK = (
     "Put them back as they were, and mend the code where the work broke it. A test that already "
     "failed before the work, and that you were not asked to mend, may go on failing."
 )
+_NEW_SETTINGS = "This proof used the old settings, but later ones would obey the new."
 
 
 def check_tests_kept(evidence: Evidence) -> Finding:
@@ -95,14 +97,13 @@ def _ask(evidence: Comparison, detail: str, brief: str, files: list[str], edits:
     key = digest(CHECK, edits, [change.new.text(name) for name in commands])
     if key in evidence.claim.accepted:
         return Finding(CHECK, "passed", f"{detail}; a person approved that", key=key)
-    later = "This proof used the old settings, but later ones would obey the new." * bool(commands)
-    brief = paragraphs(brief, later, change.diff([*files, *commands]))
+    brief = paragraphs(brief, _NEW_SETTINGS if commands else "", change.diff([*files, *commands]))
     return Finding(CHECK, "failed", detail, "ask", brief, key)
 
 
 def _kept(evidence: Comparison, losses: Losses) -> Finding:
     before, change = evidence.before, evidence.change
-    notes = []
+    notes = [] if losses.lost or losses.spare or losses.doubt else ["none removed"]
     if losses.lost:
         notes.append(f"{_tally(losses.lost)} changed as asked: {_fates(losses.lost)}")
     if losses.spare:
@@ -116,9 +117,7 @@ def _kept(evidence: Comparison, losses: Losses) -> Finding:
     if losses.doubt:
         which = f"{name_tests(losses.unchecked)}: " if losses.unchecked else ""
         return _not_checked("; ".join((f"{which}{losses.doubt}", *notes)))
-    is_whole = not (losses.lost or losses.spare)
-    detail = "; ".join(["none removed"] * is_whole + notes)
-    return Finding(CHECK, "noted" if losses.spare else "passed", detail)
+    return Finding(CHECK, "noted" if losses.spare else "passed", "; ".join(notes))
 
 
 def _not_checked(reason: str) -> Finding:

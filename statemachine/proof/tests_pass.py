@@ -3,16 +3,15 @@
 import re
 from dataclasses import replace
 
-from classifiers.base.text import one_line
+from classifiers.base.text import count, one_line
 from statemachine.proof.chains import unreached_step
 from statemachine.proof.evidence import Comparison, Evidence, files_of
 from statemachine.proof.run import Run, error_of, title_of
 from statemachine.proof.terms import Finding, Remedy
-from statemachine.proof.words import count, digest, list_tests, name_tests, paragraphs
+from statemachine.proof.words import digest, list_tests, name_tests, paragraphs
 from statemachine.suites import Case, Ending, Outcome
 
 CHECK = "tests"
-NO_COMMAND = Finding(CHECK, "not-checked", "tests not run: there is no test command")
 
 
 def check_tests(evidence: Evidence) -> Finding:
@@ -124,13 +123,15 @@ def _by_exit_code(before: Run | None, after: Run) -> Finding:
 
 
 def _failing(evidence: Evidence, old: list[Case], owed: list[Case], new: list[Case]) -> Finding:
-    doubt = f"; how they stood before is not known: {evidence.bench.doubt}" * (not evidence.before)
-    history = doubt or ", and did not fail so before the work"
+    unknown = f"; how they stood before is not known: {evidence.bench.doubt}"
+    doubt = "" if evidence.before else unknown
+    groups = {
+        f"These tests fail{doubt or ', and did not fail so before the work'}": new,
+        "These failed before the work too, and must pass": owed,
+        "These failed before the work too, and are not yours to mend": old,
+    }
     brief = paragraphs(
-        f"These tests fail{history}:\n{list_tests(new)}" * bool(new),
-        f"These failed before the work too, and must pass:\n{list_tests(owed)}" * bool(owed),
-        f"These failed before the work too, and are not yours to mend:\n{list_tests(old)}"
-        * bool(old),
+        *(f"{heading}:\n{list_tests(cases)}" for heading, cases in groups.items() if cases),
         "Mend the code. Do not skip, remove or weaken a test to make it pass.",
         evidence.after.output,
     )

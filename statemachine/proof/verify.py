@@ -8,14 +8,13 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput, WfsmError
 from classifiers.base.project import git_root, wfsm_home
-from classifiers.base.text import one_line
+from classifiers.base.text import count, one_line
 from statemachine.folders import specs_root
 from statemachine.proof import fail_to_pass, tests_kept
 from statemachine.proof.base import default_base, ground_at, subjects_since
 from statemachine.proof.prove import prove
 from statemachine.proof.request import subjects_want_a_test
 from statemachine.proof.terms import Claim, Finding
-from statemachine.proof.words import count
 from statemachine.record import Baseline
 from statemachine.workspace.git import Git
 from statemachine.workspace.names import Products

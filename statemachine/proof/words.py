@@ -12,12 +12,6 @@ from statemachine.workspace.names import name_files
 _MOST_LISTED = 30
 
 
-def count(number: int, noun: str, verb: str = "") -> str:
-    """Give "1 test fails" or "2 tests fail"."""
-    words = (noun, verb and f"{verb}s") if number == 1 else (f"{noun}s", verb)
-    return " ".join(filter(None, (str(number), *words)))
-
-
 def name_tests(cases: Iterable[Case]) -> str:
     names = dict.fromkeys(one_line(case.base_name or case.id, 60) for case in cases)
     return name_files(list(names), most=3)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from classifiers.base.text import count
 from classifiers.scope import Scope
 from statemachine.checks.edits import no_stray_edits
 from statemachine.checks.outcomes import Missing, Outcome, Passed
@@ -47,10 +48,8 @@ def is_research(record: Record, space: Workspace) -> Outcome:
     if problems and record.flow.deep:
         return Missing(problems)
     answers = "\n\n".join(space.output(task).opening for task in tasks)
-    count = len(record.classification.research_topics)
-    return Passed(
-        f"{count} research report{'s' * (count != 1)} written", remarks={"Answer": answers}
-    )
+    reports = count(len(record.classification.research_topics), "research report")
+    return Passed(f"{reports} written", remarks={"Answer": answers})
 
 
 def _problem(record: Record, space: Workspace, task: Assignment) -> str | None:

@@ -71,9 +71,10 @@ class _Record(_Part):
 
     @model_validator(mode="after")
     def _has_a_released_route(self) -> Self:
-        shortcuts = [[IMPLEMENT, TEST, DEBUG, *end, COMPLETE] for end in ([], [DOCUMENT])]
         routes = [build_flow("", FLOWS[self.scope], Settings()).route]
-        if self.route not in routes + shortcuts * (self.scope is Scope.FULL_IMPLEMENTATION):
+        if self.scope is Scope.FULL_IMPLEMENTATION:
+            routes += [[IMPLEMENT, TEST, DEBUG, *end, COMPLETE] for end in ([], [DOCUMENT])]
+        if self.route not in routes:
             raise ValueError(f"its route is not a route of {self.scope}")
         return self
 
@@ -185,7 +186,8 @@ def _proofs(old: _Record, flow: Flow) -> list[Fields]:
         return {"check": check, "result": result, "detail": detail, "step": step}
 
     proofs = [proof("tests", "test", old.tests, "passed")]
-    proofs += [proof("review", "review", old.review, "APPROVED")] * flow.has("review")
+    if flow.has("review"):
+        proofs.append(proof("review", "review", old.review, "APPROVED"))
     needs_all = old.state is COMPLETE and old.scope.changes_code
     return [each for each in proofs if needs_all or each["result"] != "not-checked"]
 

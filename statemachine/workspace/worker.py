@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from statemachine.proof.baseline import take_baseline
 from statemachine.proof.bench import Bench
-from statemachine.proof.prove import prove, take_baseline
 from statemachine.proof.terms import Claim, Finding, Ground, Report
 from statemachine.workspace.byproducts import ByProducts
 from statemachine.workspace.jobs import Job, JobResult, JobSpec
@@ -36,7 +36,7 @@ def _run(spec: JobSpec, ground: Ground) -> JobResult:
     if spec.claim is None:
         baseline = take_baseline(ground)
         return JobResult(Report(baseline.tree, baseline.tests, []), baseline)
-    return JobResult(prove(ground, spec.claim) if spec.deep else _by_exit_code(ground, spec.claim))
+    return JobResult(_prove(ground, spec.claim, deep=spec.deep))
 
 
 def _check_step(ground: Ground, name: str) -> Report:
@@ -52,7 +52,11 @@ def _check_step(ground: Ground, name: str) -> Report:
     return Report(tree, "not-run", [finding])
 
 
-def _by_exit_code(ground: Ground, claim: Claim) -> Report:
-    """Judge as a workflow begun in format 1 does: by how the test command ends, and no more."""
+def _prove(ground: Ground, claim: Claim, *, deep: bool) -> Report:
+    """Unless `deep`, judge as a workflow begun in format 1 does: by how the test command ends."""
+    from statemachine.proof.prove import prove  # Its rules are half of a job's start-up.
+
+    if deep:
+        return prove(ground, claim)
     report = prove(ground, Claim(claim.request, baseline=None, owns_old_failures=True))
     return replace(report, findings=[each for each in report.findings if each.check == "tests"])

@@ -21,7 +21,7 @@ from statemachine import plans
 from statemachine.checks.outcomes import Facts, Pending
 from statemachine.plans import Plan
 from statemachine.proof.request import is_a_plain_fault
-from statemachine.proof.terms import RESULTS_VARIABLE, Claim, Finding, Ground, Report
+from statemachine.proof.terms import NO_COMMAND, RESULTS_VARIABLE, Claim, Ground, Report
 from statemachine.record import Assignment, Baseline, Record
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import require_workdir
@@ -157,7 +157,7 @@ class Workspace:
         if not (self._has_commands and settings.baseline_tests and self._record.flow.has("test")):
             return Baseline(self.now)
         if os.environ.get(RESULTS_VARIABLE) and not self._record.visit.job and self.now:
-            from statemachine.proof.prove import known_baseline
+            from statemachine.proof.baseline import known_baseline
 
             if known := known_baseline(self.ground("baseline"), self.now):
                 return known
@@ -169,8 +169,7 @@ class Workspace:
     def prove(self) -> Report | Pending:
         record = self._record
         if not self._has_commands:
-            untested = Finding("tests", "not-checked", "tests not run: there is no test command")
-            return Report(self.now, "not-run", [untested])
+            return Report(self.now, "not-run", [NO_COMMAND])
         result = self._run(JobSpec(self.ground(), self.claim(), deep=record.flow.deep), "the tests")
         return result if isinstance(result, Pending) else result.report
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from statemachine.proof.prove import prove, take_baseline
+from statemachine.proof.baseline import take_baseline
+from statemachine.proof.prove import prove
 from statemachine.proof.terms import Claim, Ground
 from statemachine.record import Baseline, Settings
 from tests.support.programs import git

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from statemachine.proof.prove import take_baseline
+from statemachine.proof.baseline import take_baseline
 from statemachine.record import Baseline
 from tests.support.proofs import HEADER, RED_TEST, SHOP, TAX, TAX_TEST, TESTS, UNITTEST, Shop, write
 
