@@ -6,6 +6,7 @@ from itertools import pairwise
 from classifiers.rules.clauses import ASKING, TELLING, Mood
 from classifiers.rules.steps import Reading, Step
 
+_NEVER_ASKED = (Step.NONE, Step.CHORE, Step.COURTESY, Step.SYMPTOM)
 _LOOKING = (Step.STUDY, Step.ANSWER, Step.DIAGNOSE)
 _PAPERWORK = (Step.PLAN, Step.REVISE)
 _FURTHEST_FIRST = (Step.EXECUTE, Step.FIX, Step.DIAGNOSE, Step.CHANGE, Step.ANSWER, Step.STUDY)
@@ -22,9 +23,7 @@ def find_asks(readings: Sequence[Reading]) -> list[Reading]:
 
 def _is_wanted(reading: Reading, last: Reading | None) -> bool:
     mood, step = reading.clause.mood, reading.step
-    if step in (Step.NONE, Step.CHORE, Step.COURTESY, Step.SYMPTOM):
-        return False
-    if _is_put_off(reading):
+    if step in _NEVER_ASKED or _is_put_off(reading):
         return False
     if mood in (Mood.PURPOSE, Mood.SEQUEL):
         return _follows(reading, last)

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import compress, takewhile
 
 from classifiers.base.text import one_line
 from classifiers.classification import Alternative, Classification, Size
-from classifiers.rules.asks import find_asks
 from classifiers.rules.clauses import Mood
 from classifiers.rules.cues import NO_ASK, Cues
 from classifiers.rules.diagnosis import wants_only_diagnosis
@@ -33,6 +32,7 @@ _DOUBT_FROM_LENGTH = 0.2
 _DOUBT_ABOUT_EDITING = 1.75
 # A request with no ask can still be plain from its words, if it has this many.
 _WORDS_TO_GO_BY = 4
+_EDITS = [scope.changes_code for scope in CLASSIFIABLE]
 _CONTENTLESS = frozenset({"pronoun", "person", "filler", "vague", "old", "new", "particle"})
 _STEPS = {
     Scope.RESEARCH_ONLY: (Step.STUDY, Step.ANSWER),
@@ -122,7 +122,7 @@ def _size(request: Evidence, subject: Evidence) -> Size | None:
 
 
 def _editing(chances: Sequence[float]) -> float:
-    return sum(p for p, scope in zip(chances, CLASSIFIABLE, strict=True) if scope.changes_code)
+    return sum(compress(chances, _EDITS))
 
 
 def _cautious_ceiling(chances: Sequence[float]) -> float:
@@ -150,7 +150,7 @@ def _deciding_words(text: str, evidence: Evidence, scope: Scope) -> str:
     """Quote the clause whose cues weigh most for `scope`, with any that complete it."""
     readings = evidence.readings
     # A long stretch of background gathers weight too, but is no reason if an ask fits the scope.
-    fitting = [ask for ask in find_asks(readings) if ask.step in _STEPS[scope]] or readings
+    fitting = [ask for ask in evidence.asks if ask.step in _STEPS[scope]] or readings
     deciding = fitting[0] if len(fitting) == 1 else _weightiest(fitting, evidence.cues, scope)
     later = (reading.clause for reading in readings[readings.index(deciding) + 1 :])
     *_, last = deciding.clause, *takewhile(lambda clause: clause.mood is Mood.SUBJECT, later)

@@ -28,6 +28,7 @@ class Mood(StrEnum):
 ASKING = (Mood.ORDER, Mood.WISH, Mood.QUESTION)
 TELLING = (Mood.STATEMENT, Mood.ASIDE)
 _OPENINGS = frozenset({"inquiry", "opener", "speaker", "old", "new", "filler", "desire"})
+_ENDS_A_SENTENCE = frozenset({"stop", "query", "line"})
 _PADDING = frozenset({"filler", "number", "comma", "and", "but", "so", "then"})
 
 
@@ -57,15 +58,15 @@ def read_clauses(text: str) -> list[Clause]:
     clauses: list[Clause] = []
     sentence: list[Word] = []
     for word in read_words(text):
-        if "stop" in word.tags or "query" in word.tags:
+        if word.tags.isdisjoint(_ENDS_A_SENTENCE):
+            sentence.append(word)
+        elif "line" not in word.tags:
             clauses += _read_sentence(sentence, is_query="query" in word.tags)
             sentence = []
-        elif "line" in word.tags:
+        else:
             clauses += _read_sentence(sentence, is_query=False)
             clauses.append(Clause(Mood.STATEMENT, [], [word], acts=False))
             sentence = []
-        else:
-            sentence.append(word)
     clauses += _read_sentence(sentence, is_query=False)
     _retell_steps(clauses)
     return clauses
@@ -83,7 +84,9 @@ def _retell_steps(clauses: list[Clause]) -> None:
 
 def _read_sentence(sentence: list[Word], *, is_query: bool) -> list[Clause]:
     """Set the files that are only attached apart from the words that they stand around."""
-    if not sentence or not (_is_mention(sentence[0]) or _is_mention(sentence[-1])):
+    if not sentence:
+        return []
+    if not (_is_mention(sentence[0]) or _is_mention(sentence[-1])):
         return _read_stretches(sentence, is_query=is_query)
     start, end = _attached(sentence), len(sentence)
     if (trailing := len(list(takewhile(_is_mention, reversed(sentence[start:]))))) > 2:
@@ -146,7 +149,9 @@ def _is_question(stretch: Stretch, *, is_first: bool, is_query: bool) -> bool:
         return True
     if not (is_first or tags & {"comma", "but", "so"} or (is_query and "and" in tags)):
         return False
-    at = next((n for n, word in enumerate(lead) if word.tags.isdisjoint(_PADDING)), len(lead))
+    at = 0
+    while at < len(lead) and not lead[at].tags.isdisjoint(_PADDING):
+        at += 1
     opening, *following = (lead + body[:2])[at : at + 2]
     if opening.lemma == "which":
         return (is_first and (is_query or "aux" not in body[0].tags)) or "and" in tags

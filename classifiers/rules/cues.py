@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from classifiers.rules.asks import find_asks, furthest
+from classifiers.rules.asks import furthest
 from classifiers.rules.clauses import Mood
 from classifiers.rules.model import ALWAYS
 from classifiers.rules.steps import Reading, Step
@@ -24,9 +24,8 @@ _SIGNS = frozenset().union(
 )
 
 
-def find_cues(readings: Sequence[Reading]) -> Cues:
+def find_cues(readings: Sequence[Reading], asks: Sequence[Reading]) -> Cues:
     """Return the cues of each clause, of the order of the asks, and of the furthest one."""
-    asks = find_asks(readings)
     wanted = set(asks)
     cues: Cues = {ALWAYS: None}
     for reading in reversed(readings):  # The earliest clause to show a cue keeps it.
@@ -66,13 +65,17 @@ def _clause_cues(reading: Reading, *, is_ask: bool) -> list[str]:
 
 def _word_cues(words: Sequence[Word], zone: str) -> list[str]:
     """Name the words alone, in an ask or a ban, and in pairs. They carry what the parser misses."""
-    # In a pair, a known noun or verb stands for its whole kind.
-    kinds = [word.noun or (word.verb and word.verb + word.ending) or word.lemma for word in words]
-    return [
-        *[f"{WORD_CUE} {word.lemma}" for word in words],
-        *[f"{WORD_CUE} {zone}: {word.lemma}" for word in words if zone != "rest"],
-        *[f"{WORD_CUE} {first} + {second}" for first, second in pairwise(["^", *kinds, "$"])],
-    ]
+    cues, before = [], "^"
+    for word in words:
+        # In a pair, a known noun or verb stands for its whole kind.
+        kind = word.noun or (word.verb and word.verb + word.ending) or word.lemma
+        cues.append(f"{WORD_CUE} {word.lemma}")
+        cues.append(f"{WORD_CUE} {before} + {kind}")
+        if zone != "rest":
+            cues.append(f"{WORD_CUE} {zone}: {word.lemma}")
+        before = kind
+    cues.append(f"{WORD_CUE} {before} + $")
+    return cues
 
 
 def _furthest_cues(

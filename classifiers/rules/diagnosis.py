@@ -1,6 +1,5 @@
 """Does a debugging request want the fault fixed, or only explained?"""
 
-from classifiers.rules.asks import find_asks
 from classifiers.rules.clauses import Mood
 from classifiers.rules.evidence import Evidence
 from classifiers.rules.languages import only_asks_why
@@ -23,8 +22,7 @@ def wants_only_diagnosis(evidence: Evidence) -> bool:
     """Do as `asks_only_for_diagnosis`, for a request that has been read already."""
     if evidence.is_foreign:
         return only_asks_why(evidence.cues)
-    readings = evidence.readings
-    asks = find_asks(readings)
+    readings, asks = evidence.readings, evidence.asks
     if any(ask.step in _CHANGING for ask in asks):
         return False
     return any(map(_forbids_changes, readings)) or any(map(_inquires, asks))

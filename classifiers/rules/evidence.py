@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 
+from classifiers.rules.asks import find_asks
 from classifiers.rules.cues import Cues, find_cues
 from classifiers.rules.languages import foreign_cues, is_foreign
 from classifiers.rules.sizes import size_cues
-from classifiers.rules.steps import Reading, read_request
+from classifiers.rules.steps import Reading, read_request, words_in
 from classifiers.rules.words import Word
 
 
 @dataclass(frozen=True)
 class Evidence:
     readings: list[Reading]
+    asks: list[Reading]
     words: list[Word]
     is_foreign: bool
     cues: Cues
@@ -19,10 +21,10 @@ class Evidence:
     @classmethod
     def of(cls, text: str) -> "Evidence":
         readings = read_request(text)
-        words = [word for reading in readings for word in reading.clause.words]
+        asks, words = find_asks(readings), words_in(readings)
         foreign = is_foreign(words)
-        cues = dict.fromkeys(foreign_cues(text, words)) if foreign else find_cues(readings)
-        return cls(readings, words, foreign, cues)
+        cues = dict.fromkeys(foreign_cues(text, words)) if foreign else find_cues(readings, asks)
+        return cls(readings, asks, words, foreign, cues)
 
     @property
     def scope_model(self) -> str:
@@ -32,4 +34,4 @@ class Evidence:
     @property
     def size_cues(self) -> list[str]:
         """The cues that the size model weighs."""
-        return [*self.cues, *size_cues(self.readings)]
+        return [*self.cues, *size_cues(self.readings, self.asks, self.words)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from classifiers.classification import MAX_TOPICS, Topic
 from classifiers.rules.asks import find_asks, furthest
 from classifiers.rules.clauses import Mood
-from classifiers.rules.steps import Reading, Step, read_request
+from classifiers.rules.steps import Reading, Step, read_request, words_in
 from classifiers.rules.stretches import JOINTS
 from classifiers.rules.topics import topics_for
 from classifiers.rules.words import Word
@@ -36,7 +36,7 @@ def refers_back(text: str) -> bool:
 
 def leans_on_earlier_work(readings: Sequence[Reading]) -> bool:
     """Do as `refers_back`, for a request that has been read already."""
-    words = _words(readings)
+    words = words_in(readings)
     if len(words) > _MAX_WORDS or any("opaque" in word.tags for word in words):
         return False
     opening = next((reading for reading in readings if not _is_empty(reading.clause.words)), None)
@@ -49,7 +49,7 @@ def leans_on_earlier_work(readings: Sequence[Reading]) -> bool:
 
 def scope_of_bare_follow_up(readings: Sequence[Reading]) -> Scope | None:
     """Return the scope of a follow-up that only agrees, or only says to plan, do or fix it."""
-    if _is_assent(_words(readings)):
+    if _is_assent(words_in(readings)):
         return Scope.FULL_IMPLEMENTATION
     main = furthest(readings, find_asks(readings))
     if main is None or main.clause.mood not in (Mood.ORDER, Mood.WISH):
@@ -63,10 +63,6 @@ def follow_up_topics(own: Sequence[Topic], text: str, earlier_request: str) -> t
     is_subjectless = refers_back(text) and tuple(own) == topics_for(text)
     topics = earlier if is_subjectless else (*own, *earlier)
     return tuple({topic.filename_slug: topic for topic in topics}.values())[:MAX_TOPICS]
-
-
-def _words(readings: Sequence[Reading]) -> list[Word]:
-    return [word for reading in readings for word in reading.clause.words]
 
 
 def _is_empty(words: Sequence[Word]) -> bool:

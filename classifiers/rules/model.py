@@ -16,8 +16,12 @@ Weights = Mapping[str, Sequence[float]]
 @cache
 def fitted_weights() -> Mapping[str, Weights]:
     """Return the models by name: "scope", "foreign scope" and "size"."""
-    models: Mapping[str, Weights] = json.loads(WEIGHTS_FILE.read_bytes())["models"]
-    return models
+    # Looking weights up mostly waits for memory, so equal weights share one object, in tuples.
+    models = json.loads(WEIGHTS_FILE.read_bytes(), parse_float=cache(float))["models"]
+    return {
+        name: dict(zip(rows, map(tuple, rows.values()), strict=True))
+        for name, rows in models.items()
+    }
 
 
 def probabilities(

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from classifiers.classification import Size
-from classifiers.rules.asks import find_asks
 from classifiers.rules.lexicon import SCALES
 from classifiers.rules.model import fitted_weights, probabilities
 from classifiers.rules.steps import Reading, Step
+from classifiers.rules.words import Word
 
 # The columns of the weights. "either" is for requests where both routes can be defended.
 SIZES = ("small", "either", "large")
@@ -24,16 +24,17 @@ def size_by(cues: Iterable[str]) -> Size | None:
     return "small" if small > _SURELY_SMALL else "large" if large > _LIKELY else None
 
 
-def size_cues(readings: Sequence[Reading]) -> list[str]:
+def size_cues(
+    readings: Sequence[Reading], asks: Sequence[Reading], words: Sequence[Word]
+) -> list[str]:
     """Name how much is asked for, in how many words, and the scale of the things named."""
-    words = [word for reading in readings for word in reading.clause.words]
-    changes = [ask for ask in find_asks(readings) if ask.step in _CHANGING]
+    changes = [ask for ask in asks if ask.step in _CHANGING]
     scales = {word: SCALES[word.lemma] for word in words if word.lemma in SCALES}
     kind = "fault" if any(each.step is Step.SYMPTOM for each in readings) else "change"
     amounts = {
         f"words of a {kind}": len(words) // 8,
         "changes": len(changes),
-        "commas": sum("comma" in word.tags or "and" in word.tags for word in words),
+        "commas": len([word for word in words if "comma" in word.tags or "and" in word.tags]),
         **Counter(f"{scale} things" for scale in scales.values()),
     }
     # Each doubling is a cue of its own, so that more of a thing can count for more.

@@ -1,6 +1,7 @@
 """What each clause asks for: its verb, read together with the verb's object."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
@@ -71,16 +72,30 @@ def read_request(text: str) -> list[Reading]:
     return readings
 
 
+def words_in(readings: Iterable[Reading]) -> list[Word]:
+    words: list[Word] = []
+    for reading in readings:
+        words += reading.clause.lead
+        words += reading.clause.body
+    return words
+
+
 def _parse(clause: Clause, *, plan_in_view: bool) -> Reading:
     verb, rest = _verb_and_rest(clause)
-    tags = {word.noun for word in rest}.union(*[word.tags for word in clause.lead + rest])
+    tags: set[str] = set()
+    for word in clause.lead:
+        tags |= word.tags
+    for word in rest:
+        tags |= word.tags
+        tags.add(word.noun)
     if plan_in_view:
         tags.add("plan in view")
     if ("aux" in tags or "not" in tags) and _is_ongoing(rest):
         tags.add("ongoing")
     if ("plan" in tags or "issue" in tags) and names_a_new_plan(rest):
         tags.add("new plan")
-    return Reading(clause, verb, kind_of(rest), place_of(rest), frozenset(tags))
+    place = place_of(rest) if "into" in tags else ""
+    return Reading(clause, verb, kind_of(rest), place, frozenset(tags))
 
 
 def _verb_and_rest(clause: Clause) -> tuple[Word | None, list[Word]]:

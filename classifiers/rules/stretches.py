@@ -7,6 +7,7 @@ from classifiers.rules.words import Word
 
 JOINTS = frozenset({"comma", "and", "then", "but", "so", "to", "purpose", "by", "if"})
 _LEADING = JOINTS | {"filler", "speaker", "you", "desire", "opener", "modal", "not", "number"}
+_NO_TAGS: frozenset[str] = frozenset()
 _DETERMINERS = frozenset({"new", "old", "pronoun"})
 _OBJECTS = ("it", "them", "these", "those")
 _ARTICLES = ("the", "a", "an", "this", "all", "each", "my", "our")
@@ -26,7 +27,7 @@ class Stretch(NamedTuple):
 def cut(sentence: list[Word]) -> Iterator[Stretch]:
     """Yield the stretches of a sentence, in order."""
     for place, (lead, body) in enumerate(_leads_and_bodies(sentence)):
-        tags = frozenset().union(*[word.tags for word in lead])
+        tags = _NO_TAGS.union(*[word.tags for word in lead]) if lead else _NO_TAGS
         if _is_unlisted_verb(body, tags):
             body[0].verb = "change"
         yield Stretch(lead, body, tags, _starts_with_verb(body, tags, is_first=place == 0))
@@ -36,6 +37,9 @@ def _leads_and_bodies(sentence: list[Word]) -> Iterator[tuple[list[Word], list[W
     lead: list[Word] = []
     body: list[Word] = []
     for at, word in enumerate(sentence):
+        if body and not (word.tags or word.verb):  # Most words can only carry the body on.
+            body.append(word)
+            continue
         if body and (_may_open(word, lead, body) or _runs_on(body, sentence, at)):
             yield lead, body
             lead, body = [], []

@@ -16,7 +16,7 @@ from classifiers.base.text import hide_secrets, one_line, slugify
 from classifiers.classification import MAX_TOPICS, Topic
 from classifiers.rules.clauses import ASKING, Clause, Mood
 from classifiers.rules.languages import in_latin_letters, is_foreign
-from classifiers.rules.steps import Reading, Step, read_request
+from classifiers.rules.steps import Reading, Step, read_request, words_in
 from classifiers.rules.stretches import JOINTS
 from classifiers.rules.words import Word
 
@@ -29,6 +29,9 @@ _SMALL_WORDS = JOINTS.union(
     ("filler", "speaker", "you", "desire", "opener", "modal", "not", "aux", "inquiry"),
     ("new", "old", "pronoun", "person", "preposition", "requirement", "puzzled", "opinion"),
 )
+_EMPTY_WORDS = _SMALL_WORDS | {"vague", "later", "number"}
+_ENDS_MODIFIERS = JOINTS | {"preposition", "path"}
+_ENDS_A_NAME = JOINTS | {"opener"}
 # These name the form of the work, and not its subject.
 _PAPER = ("plan", "part", "piece", "report", "cause", "issue", "log", "exhibit")
 # After the first subject, these steps more often add a detail than another subject.
@@ -36,6 +39,7 @@ _DETAILS = (Step.CHANGE, Step.REVISE, Step.ANSWER)
 _NO_WORK = (Step.NONE, Step.CHORE, Step.COURTESY)
 _LISTING = ("<comma>", "and", "or", "&", "plus", "as well as")
 _ARTICLE = re.compile(r"(?<!\S)(?:the|an?)\s", re.IGNORECASE)
+_QUOTES = re.compile('[`"“”]')
 _TICKET_IN_LINK = re.compile(r"/(?:issues?|pull)/(\d+)")
 _PATH_NOISE = re.compile(r"\d+|.|plans?|specs?|docs?|src|lib|reports?|phase|index|main|output")
 
@@ -70,7 +74,7 @@ def topics_in(text: str, readings: Sequence[Reading]) -> tuple[Topic, ...]:
 
 def _subjects(text: str, readings: Sequence[Reading]) -> Iterator[_Subject]:
     """Yield the subjects of the asks; failing that, of a symptom or any clause; else the text."""
-    if is_foreign([word for reading in readings for word in reading.clause.words]):
+    if is_foreign(words_in(readings)):
         yield _foreign_subject(text, readings)
         return
     found = False
@@ -141,8 +145,7 @@ def _says_something(word: Word) -> bool:
         return word.lemma == "<error>" and word.end - word.start <= 4 * _MAX_NAME
     if "opaque" in word.tags:
         return word.end - word.start <= _MAX_NAME
-    is_empty = word.tags & _SMALL_WORDS or word.tags & {"vague", "later", "number"}
-    return not is_empty and word.noun not in _PAPER and word.lemma != "fix"
+    return word.tags.isdisjoint(_EMPTY_WORDS) and word.noun not in _PAPER and word.lemma != "fix"
 
 
 def _start(words: Sequence[Word], core: int, verbs: set[Word]) -> int:
@@ -155,7 +158,7 @@ def _start(words: Sequence[Word], core: int, verbs: set[Word]) -> int:
             return at
         if "inquiry" in word.tags or (at == 0 and "inverting" in word.tags and not verbs):
             return at
-        if word in verbs or word.tags & {*JOINTS, "preposition", "path"}:
+        if word in verbs or word.tags & _ENDS_MODIFIERS:
             break
     start = core
     while start and _modifies(words[start - 1]) and words[start - 1] not in verbs:
@@ -213,12 +216,12 @@ def _breaks_off(
         return not is_early and not verbs.isdisjoint(after)
     if word.lemma in ("that", "by") or word.tags & {"speaker", "you"}:
         return not is_early
-    return bool(word.tags & {*JOINTS, "opener"})
+    return not word.tags.isdisjoint(_ENDS_A_NAME)
 
 
 def _name(text: str, phrase: Sequence[Word]) -> str:
     typed = text[phrase[0].start : phrase[-1].end]
-    name = _name_in_path(typed) if "path" in phrase[0].tags else re.sub('[`"“”]', "", typed)
+    name = _name_in_path(typed) if "path" in phrase[0].tags else _QUOTES.sub("", typed)
     return one_line(name, 2 * _MAX_NAME) or one_line(typed, _MAX_NAME)
 
 
@@ -236,9 +239,8 @@ def _name_in_path(path: str) -> str:
 
 def _slug(name: str) -> str:
     """A name with no letter gets a checksum, so that different subjects still differ."""
-    checksum = zlib.crc32(name.encode(errors="replace"))
-    words = in_latin_letters(_ARTICLE.sub("", name))
-    return slugify(words, limit=_MAX_SLUG) or f"request_{checksum:08x}"
+    slug = slugify(in_latin_letters(_ARTICLE.sub("", name)), limit=_MAX_SLUG)
+    return slug or f"request_{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
 def _overlap(slug: str, other: str) -> bool:

@@ -33,7 +33,8 @@ class Word:
 _TOKEN = re.compile(
     rf"^(?:{PASTED})"
     r"""|(?![ ])(?:
-      (?P<word> (?: \#file: | [@~./#$-]{0,3} ) \w[\w\u0300-\u036f]*
+      (?P<word> [A-Za-z]++ (?=[ ])  # Most words are plain, and are spared the rest.
+              | (?: \#file: | [@~./#$-]{0,3} ) \w[\w\u0300-\u036f]*
                 (?: (?: [-+./'’@#] | :// | /\. | /-/ ) \w+ )*
                 # A call's arguments are part of its name, but the "(s)" of "file(s)" is not.
                 (?: / | \( (?!s\)) (?: [^()\n] | \([^()\n]{0,80}\) ){0,120} \) )? | [&+] )
@@ -54,6 +55,7 @@ _ERROR = re.compile(
 _QUOTED_ERROR = re.compile(
     r"error|exception|fail|cannot|can't|not found|denied|invalid|undefined|unable|panic", re.I
 )
+_NUMBER = re.compile(r"#?\d[\d.-]*")
 _ISSUE_LINK = re.compile(r"://.*/(?:issues?|browse|tickets?)/[a-z-]*\d")
 _PATH = re.compile(r"^@|/|\.[a-z]{1,5}$")
 _PATH_KINDS = {
@@ -68,6 +70,7 @@ _EDITOR_COMMANDS = ("/fix", "/explain")
 _MARKS = {",": "comma", "，": "comma", "(": "comma", ")": "comma", "?": "query", "？": "query"}
 _OPAQUE = frozenset({"opaque"})
 _LINE = _OPAQUE | {"line"}
+_ANY_NUMBER = Term("<number>", tags=frozenset({"number"}))
 
 
 def read_words(text: str) -> list[Word]:
@@ -76,13 +79,12 @@ def read_words(text: str) -> list[Word]:
         text = _COLOUR.sub(lambda code: " " * len(code[0]), text)
     wrapped = _WRAPPED.fullmatch(text)
     start, end = wrapped.span(1) if wrapped else (0, len(text))
-    return _join_phrases(
-        [
-            Word(token.start(), token.end(), *_term(token.lastgroup, token[0][:500]))
-            for token in _TOKEN.finditer(text, start, end)
-            if token.lastgroup != "boilerplate"
-        ]
-    )
+    words = []
+    for token in _TOKEN.finditer(text, start, end):
+        if (kind := token.lastgroup) != "boilerplate":
+            lemma, ending, verb, noun, tags = _term(kind, token[0][:500])
+            words.append(Word(token.start(), token.end(), lemma, ending, verb, noun, tags))
+    return _join_phrases(words)
 
 
 @lru_cache(maxsize=8192)
@@ -109,7 +111,9 @@ def _term(kind: str, typed: str) -> Term:
 def _word(typed: str) -> Term:
     if typed in ("GET", "PUT", "POST", "PATCH"):  # In a pasted log, these are no orders.
         return Term("<method>", tags=_OPAQUE)
-    plain = re.sub("['’]", "", typed.lower())
+    if not typed.isalnum() and _NUMBER.fullmatch(typed):  # The lexicon has "404", but no "#404".
+        return _ANY_NUMBER
+    plain = typed.lower().replace("'", "").replace("’", "")
     term = Term(plain) if typed.lower() == "id" else look_up(plain)  # Not "I'd".
     if term.tags or term.verb or term.noun:
         return term._replace(tags=term.tags | {"capital"}) if typed.istitle() else term
@@ -121,6 +125,8 @@ def _word(typed: str) -> Term:
 
 def _reference(plain: str) -> Term | None:
     """Recognise a word that points to something: a link, a file, a ticket, a number."""
+    if _NUMBER.fullmatch(plain):
+        return _ANY_NUMBER
     if _ISSUE_LINK.search(plain):
         return Term("<issue link>", noun="issue", tags=_OPAQUE | {"path"})
     if plain in _EDITOR_COMMANDS:
@@ -134,8 +140,6 @@ def _reference(plain: str) -> Term | None:
         return Term("<ticket>", noun="plan", tags=_OPAQUE | {"path"})
     if re.fullmatch(r"(?!utf|sha|iso|aes|gpt)[a-z]{2,5}-\d{2,}s?", plain):
         return Term("<issue key>", noun="issue", tags=_OPAQUE)
-    if re.fullmatch(r"#?\d[\d.-]*", plain):
-        return Term("<number>", tags=frozenset({"number"}))
     return None
 
 
@@ -157,14 +161,15 @@ def _path(path: str) -> Term:
 
 def _join_phrases(words: list[Word]) -> list[Word]:
     joined: list[Word] = []
-    at = 0
-    while at < len(words):
+    at, count = 0, len(words)
+    while at < count:
         word, length = words[at], 1
-        if word.lemma in PHRASE_STARTS and (phrase := _phrase_at(words, at)):
-            length = len(phrase.lemmas)
-            word = _as_phrase(word, phrase, words[at + length - 1])
-        elif word.verb and (phrase := _parted_verb(words[at : at + 3])):
-            word = _as_phrase(word, phrase, word)
+        if word.lemma in PHRASE_STARTS and at + 1 < count:
+            if phrase := _phrase_at(words, at):
+                length = len(phrase.lemmas)
+                word = _as_phrase(word, phrase, words[at + length - 1])
+            elif word.verb and (phrase := _parted_verb(words[at : at + 3])):
+                word = _as_phrase(word, phrase, word)
         if word.noun == "code" and joined and _qualifies(joined[-1], word):
             joined[-1].noun = "code"
         elif "number" in word.tags and joined and joined[-1].lemma in ("issue", "task"):
@@ -181,8 +186,6 @@ def _qualifies(word: Word, head: Word) -> bool:
 
 
 def _phrase_at(words: list[Word], at: int) -> Phrase | None:
-    if at + 1 == len(words):
-        return None
     for phrase in PHRASES.get((words[at].lemma, words[at + 1].lemma), ()):
         found = words[at : at + len(phrase.lemmas)]
         if [word.lemma for word in found] == phrase.lemmas and all(
