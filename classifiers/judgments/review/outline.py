@@ -80,6 +80,10 @@ class Block:
         return found["value"] if found else ""
 
     @property
+    def is_heading(self) -> bool:
+        return 0 < self.level < LEAD_IN
+
+    @property
     def is_main_title(self) -> bool:
         holds_all = self.parent and not self.parent.parent and self.parent.children == [self]
         return self.level == 1 or bool(self.level and holds_all)

@@ -14,9 +14,9 @@ class Rank(Enum):
 
     SETTLED = auto()
     MINOR = auto()
-    MEDIUM = auto()  # It is the reason for a refusal that names nothing worse.
-    BLOCKING = auto()  # No approval stands beside it.
-    SERIOUS = auto()  # It blocks unless the reviewer approves.
+    MEDIUM = auto()  # Listed as an issue only if a refusal names nothing worse.
+    BLOCKING = auto()  # No approval stands beside such a finding.
+    SERIOUS = auto()  # Blocks unless the reviewer approves.
     UNRANKED = auto()
 
 
@@ -36,7 +36,8 @@ _WORDS = {
     Rank.BLOCKING: either(
         r"block(?:ers?|ing|s)|critical|p0|must[- ](?:fix|be|address|change)|unresolved|still open",
         r"(?:required|requested) (?:changes?|fix(?:es)?|actions?)|(?:changes|fixes) required",
-        r"before (?:\w+ ){0,3}(?:merg\w+|approv\w+|go in)|(?<!race )conditions|vulnerabilities",
+        r"before (?:\w+ ){0,3}(?:merg\w+|approv\w+|go in)|vulnerabilities",
+        r"(?<!race )(?<!, )conditions",
     ),
     Rank.SERIOUS: r"high|major|important|p1|should[- ]fix|potential issue|bug",
     Rank.UNRANKED: r"issues?|problems?|findings?|concerns?|bugs|defects?|comments",
@@ -113,6 +114,7 @@ def rank_of_title(block: Block, within: Rank | None) -> Rank | None:
     # A gloss refines a vague name, as in "Important (fix before merge)", and may settle any.
     glossed = next((rank for rank in Rank if _RANKS[rank].search(words)), None)
     refines = named in (Rank.SERIOUS, Rank.UNRANKED) or glossed is Rank.SETTLED
+    refines = refines or "(optional" in words
     rank = glossed if refines and not names_something(block.value) else named
     inherits = rank is Rank.UNRANKED or (rank is None and block.text.endswith(":"))
     return (within or rank) if inherits else rank

@@ -4,9 +4,11 @@
 2. Otherwise only the reviewer's own words in the latest round count.
 3. Verdicts on the whole change decide; failing those, its gates; failing those, its sentences.
 4. An approval stands only if no open blocker and no refusal contradicts it.
+5. An approval in passing stands only if nothing after it takes it back.
 """
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from classifiers.base.text import one_line
@@ -17,10 +19,12 @@ from classifiers.judgments.review.form import read_form
 from classifiers.judgments.review.outline import Block, Kind, outline
 from classifiers.judgments.review.ranks import Rank
 from classifiers.judgments.review.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
+from classifiers.judgments.review.stance import objects
 from classifiers.judgments.review.statements import (
     Scope,
     Statement,
     asks_for_verdict,
+    concludes,
     deciding_scope,
     is_outermost,
     latest_round,
@@ -80,7 +84,8 @@ def _decide(said: list[Statement], found: Findings, blocks: list[Block]) -> _Dec
         return _Decision(max(reversed(others), key=lambda each: each.firm).verdict, confidence)
     if approvals and (scope is Scope.WHOLE or _is_sign_off(approvals, said, found, blocks)):
         return _contradiction(said, found, blocks) or _Decision(Verdict.APPROVED, confidence)
-    if found.of(Rank.BLOCKING, Rank.SERIOUS):
+    concluding = filter(concludes, blocks)
+    if found.of(Rank.BLOCKING, Rank.SERIOUS) or any(objects(block.text) for block in concluding):
         return _Decision(Verdict.CHANGES_REQUESTED, IMPLIED)
     return _NO_VERDICT
 
@@ -104,13 +109,31 @@ def _is_sign_off(
         return False
     if "spec" in last.text.lower() and any("quality" in b.label for b in set(unread) & set(rest)):
         return False
-    if any(each.stance.firm for each in approvals):
+    if any(each.stance.firm and each.is_labelled for each in approvals):
         return True
-    doubted = any(wording.RESERVATION.search(block.text) for block in rest)
-    under_findings = any("findings" in each.label for each in last.block.ancestors())
-    general = is_outermost(last.block) or under_findings or last.scope is Scope.PART
+    # Past the next heading, only a finding or a refusal takes back an approval that is firm.
+    near = takewhile(lambda b: b is last.block or not (last.stance.firm and b.is_heading), rest)
+    if not _is_last_word(last, [block for block in near if block not in found.harmless], blocks):
+        return False
+    holders = list(last.block.ancestors())
+    general = is_outermost(last.block) or any("findings" in each.label for each in holders)
+    if last.stance.firm:  # A bare "LGTM" in one section of several is about that section.
+        is_followed = holders and any(0 < block.level <= holders[0].level for block in rest[1:])
+        return general or last.scope is Scope.REMARK or not is_followed
     has_findings = found.of(Rank.BLOCKING, Rank.SERIOUS, Rank.MEDIUM, Rank.UNRANKED)
-    return general and not (doubted or has_findings or is_service_error(blocks[-1].text))
+    return (general or last.is_labelled) and not has_findings
+
+
+def _is_last_word(approval: Statement, rest: list[Block], blocks: list[Block]) -> bool:
+    """Tell whether nothing takes an approval in passing back, as a later "however" does."""
+    if wording.OTHERWISE.search(approval.text) and not any(
+        wording.SLIGHT.search(block.text) for block in blocks
+    ):
+        return False
+    texts = (b.text[b.text.find(approval.text) if b is approval.block else 0 :] for b in rest)
+    after = (each for text in texts for each in wording.sentences(text))
+    doubts = filter(wording.RESERVATION.search, after)
+    return all(map(wording.SLIGHT.search, doubts)) and not is_service_error(blocks[-1].text)
 
 
 def _contradiction(said: list[Statement], found: Findings, blocks: list[Block]) -> _Decision | None:

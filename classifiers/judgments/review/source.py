@@ -10,7 +10,7 @@ from classifiers.judgments.patterns import plain
 _FRONT_MATTER = re.compile(r"---\n(\w.*?)\n---(?:\n|$)", re.DOTALL)
 _YAML_LINE = re.compile(r"[a-z_]{1,40}:(?: |$)| |- |$")
 _MESSAGE_KEYS = ("title", "message", "text", "description", "body", "issue", "problem")
-_FIELD_TAGS = "verdict|decision|status|result|blockers|blocking_issues|issues|nits"
+_FIELD_TAGS = "(?:[a-z]{1,9}_)?(?:verdict|decision|status|result|blockers|issues|nits)"
 _HTML = (
     (r"</?(?:del|s|strike)>", "~~"),
     (r"</?(?:b|strong|em|i|p|ul|ol|span|div|sub|sup|review)(?: [^<>]{0,200})?>|</li>", ""),

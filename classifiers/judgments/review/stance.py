@@ -10,6 +10,8 @@ _MAX_VALUE = 400
 _DECORATION = re.compile(r"(?:[✅❌(\[\s—–:,>]|- |x\]|(?:i |we )?recommend |i |we )*")
 _QUOTED_WORD = re.compile(r"^\W{0,3}[`\"']([A-Za-z_ -]{2,30})[`\"']")
 _CHANGED_TO = re.compile(r"^.{0,40}(?:→|->) ?(?=\W{0,3}[A-Z_ ]{4,30}$)")
+_BUT = re.compile(r"\b(?:but|though) (?!this|it)")
+_FAILS_A_PART = re.compile(r"❌|quality\W+fail|(?:[,;]| but) fail\b")
 _VALUES = {
     Verdict.NEEDS_DISCUSSION: wording.UNDECIDED,
     Verdict.CHANGES_REQUESTED: wording.NO,
@@ -64,19 +66,24 @@ def stance_of_sentence(words: str) -> Stance | None:
     if not (approves or wording.PRAISE.search(words)):
         return None
     # In "LGTM, but the token leaks" the approval is no firmer than praise is.
-    reserved = re.search(r"\b(?:but|though) (?!this|it)", words) and not wording.OPTIONAL.search(
-        words
-    )
+    reserved = _BUT.search(words) and not wording.OPTIONAL.search(words)
     return _qualified(Stance(Verdict.APPROVED, firm=approves and not reserved), words)
+
+
+def objects(text: str) -> bool:
+    """Tell whether any sentence of `text` speaks of something that is still in the way."""
+    said = map(wording.words_of, wording.sentences(text))
+    firm = (each for each in said if not (wording.SLIGHT.search(each) or wording.PAST.search(each)))
+    return any(_affirms(wording.OBJECTION, each) for each in firm)
 
 
 def _qualified(stance: Stance, words: str) -> Stance | None:
     """Return what is left of an approval once the rest of its sentence is read."""
     if not stance.approves:
         return stance
-    objects = _affirms(wording.CHANGES, words) and not wording.PAST.search(words)
-    objects = objects or (" but " in words and _requests(words))
-    if objects or _waits(words) or _holds_back(words) or re.search(r"❌|quality\W+fail", words):
+    refuses = _affirms(wording.CHANGES, words) and not wording.PAST.search(words)
+    refuses = refuses or (" but " in words and _requests(words))
+    if refuses or _waits(words) or _holds_back(words) or _FAILS_A_PART.search(words):
         return Stance(Verdict.CHANGES_REQUESTED, stance.firm, conditional=True)
     doubted = not stance.firm and wording.RESERVATION.search(words)
     return None if doubted or wording.IN_PART.search(words) else stance

@@ -12,6 +12,8 @@ from classifiers.judgments.review.stance import Stance, stance_of_sentence, stan
 
 _CLOSING_BLOCKS = 3
 _MAX_BARE_WORDS = 6
+# Labels that may lead in to the change's own title, as in "PR review: Fix the export".
+_BEFORE_A_SUBJECT = re.compile(r"(?:summary|review|action)$|review of ")
 _WHOLE_REVIEW = re.compile(r"^reviewer |(?<!spec )(?<!quality )\breview\b|^round \d")
 
 
@@ -21,7 +23,7 @@ class Scope(IntEnum):
     REMARK = 0  # A sentence.
     PART = 1  # One of several gates, as in "Spec: ✅", or a verdict inside a section.
     WHOLE = 2
-    FINAL = 3  # It settles what the parts, or several reviewers, said before it.
+    FINAL = 3  # "Final verdict", which overrules what parts or other reviewers said before.
 
 
 class Statement(NamedTuple):
@@ -29,6 +31,7 @@ class Statement(NamedTuple):
     scope: Scope
     block: Block
     text: str
+    is_labelled: bool = False
 
 
 def latest_round(root: Block) -> tuple[list[Block], list[Statement]]:
@@ -68,6 +71,12 @@ def asks_for_verdict(block: Block) -> bool:
     return bool(found and found["asks"])
 
 
+def concludes(block: Block) -> bool:
+    """Tell whether `block` is the value of a label such as "Recommendation"."""
+    holder, label, _ = _field(block)
+    return bool(label) and not _BEFORE_A_SUBJECT.search(label) and is_outermost(holder)
+
+
 def is_outermost(block: Block) -> bool:
     """Tell whether nothing holds `block` but the review's title, or titles such as "Conclusion"."""
     return block.level in (1, 2) or all(
@@ -88,7 +97,8 @@ def _statements(blocks: list[Block]) -> Iterator[Statement]:
             continue  # "Must fix before merge" says nothing until its list does.
         if labelled := _labelled(block, closing=block in closing):
             yield labelled
-        if block.kind is not Kind.ROW:
+        names_a_subject = block.level and _BEFORE_A_SUBJECT.search(block.label)
+        if block.kind is not Kind.ROW and not names_a_subject:
             for text in wording.sentences(block.text)[bool(labelled) :]:
                 if stance := stance_of_sentence(wording.words_of(text)):
                     yield Statement(stance, Scope.REMARK, block, text)
@@ -101,12 +111,15 @@ def _labelled(block: Block, *, closing: bool) -> Statement | None:
     asked, outermost = bool(named and named["asks"]), is_outermost(holder)
     in_verdict = asks_for_verdict(block.parent or block)
     # "Reject empty keys" is a verdict only where one is due.
-    is_due = asked or (label and outermost and label not in ("summary", "review", "action"))
+    is_due = asked or (label and outermost and not _BEFORE_A_SUBJECT.search(label))
     if not (label or in_verdict or _is_bare(block)) or (not is_due and wording.ORDER.match(value)):
         return None
     stance = stance_of_value(value, asked=asked)
     if stance is None or not (label or in_verdict or stance.firm):
         return None
+    turns = stance.approves and wording.TURN.search(value) and not wording.SLIGHT.search(value)
+    if turns and not (label or in_verdict):
+        return None  # "LGTM. However, it crashes" is read sentence by sentence.
     scope, firm = Scope.PART, stance.firm
     if not label and block.children and re.search("^needs |needed$", block.label):
         firm = False  # "Needs work" may be the verdict, or the title of a list of weak points.
@@ -123,7 +136,7 @@ def _labelled(block: Block, *, closing: bool) -> Statement | None:
         in_item = any(each.kind is Kind.ITEM for each in (block, *block.ancestors()))
         outright = re.search("approv|lgtm|ready|change", value[:40], re.IGNORECASE)
         firm = bool(outright) and not in_item
-    return Statement(stance._replace(firm=firm), scope, block, block.text)
+    return Statement(stance._replace(firm=firm), scope, block, block.text, bool(label))
 
 
 def _field(block: Block) -> tuple[Block, str, str]:
@@ -153,4 +166,5 @@ def _is_bare(block: Block) -> bool:
     opening = re.split(r"[.!(—–]| - ", block.text[:200], maxsplit=1)[0]
     ticked = block.text.lower().startswith("[x]")
     short = len(opening.split()) <= _MAX_BARE_WORDS and not re.search(r"[:?|] ?\S|^`", opening)
-    return short and (ticked or block.kind in (Kind.TITLE, Kind.TEXT))
+    hedged = "overall" in opening.lower() or wording.OTHERWISE.search(opening)
+    return short and not hedged and (ticked or block.kind in (Kind.TITLE, Kind.TEXT))

@@ -42,9 +42,9 @@ _CHANGES = either(
     r"request(?:ed|ing|s)? (?:\w+ )?(?:changes?|revisions?|fixes)",
     r"(?:needs?|requires?) (?:(?!no )\w+ ){0,2}(?:changes?|work|fix(?:es|ing)?|revisions?|rework"
     r"|improvements?|attention|another (?:round|pass|iteration))",
-    r"(?:not (?:yet )?|un|dis)(?:approved?|ready|mergeable|lgtm|accept\w+)|patch is incorrect",
+    r"(?:not (?:yet )?|un|dis)(?:approved?|(?:\w+-)?ready|mergeable|lgtm|accept\w+)",
     r"do not (?:merge|approve|ship)|conditional(?:ly)? (?:approv|accept|pass|go)\w{0,3}|nac?k",
-    r"(?:findings?|issues?|blockers?) remains?",
+    r"(?:findings?|issues?|blockers?) remains?|patch is incorrect",
 )
 
 # Labels: of the whole change, and of a gate that has to pass for the whole to pass.
@@ -52,11 +52,11 @@ _FINAL = "final|overall|revised|updated|consolidated|combined|current"
 VERDICT_LABEL = any_of(
     rf"(?:(?:{_FINAL}|my|the|code|pr|qa|merge|(?:re-?)?review(?:er)?(?:'s)?"
     r"|approval|gate|task|executive|recommended|\w+ (?:and|&|/)) ){0,3}"
-    r"(?:(?P<asks>(?:verdicts?|decision)(?: (?:for|on|and|&|/) .{1,30})?"
+    r"(?:(?P<asks>(?:verdicts?|decision)(?: (?:for|on|and|&|/) .{1,30})?|approval|readiness"
     rf"|(?P<question>mergeable|approved?|(?:is (?:it|this) )?{_READY}))"
     r"|recommendation|outcome|conclusion|disposition|assessment"
-    r"|results?|status|state|event|overall|correctness|call|gate|sign-?off|approval|judge?ment"
-    r"|bottom line|tl;dr|summary|review|readiness|action|go ?/ ?no[ -]go)$"
+    r"|results?|status|state|event|overall|correctness|call|gate|sign-?off|judge?ment"
+    r"|bottom line|tl;dr|summary|review(?: of .{1,30})?|action|go ?/ ?no[ -]go)$"
 )
 FINAL_LABEL = any_of(rf"(?:{_FINAL}) (?:\w+ )?(?:verdict|decision)")
 GATE_LABEL = any_of(
@@ -96,8 +96,7 @@ YES = any_of(
 )
 CHANGES = phrases(_CHANGES)
 NO = any_of(
-    rf"(?:{_CHANGES}|reject(?:ed|ing)?|revise|rework|no[ -]go|sen[dt] back|(?:major"
-    r"|minor) revisions?"
+    rf"(?:{_CHANGES}|reject(?:ed|ing)?|revise|rework|no[ -]go|sen[dt] back|m(?:aj|in)or revisions?"
     r"|with (?:\w+ )?(?:fixes|changes)|fix(?:es)? (?:\w+ )?(?:first|before|then|and)"
     r"|(?P<weak>(?:fail(?:ed|s)?|block(?:ed|ing)?|denied|declined?|hold|-[12]|incomplete|partial"
     r"|(?:issues|gaps) found|has issues|(?:not|non)[ -](?:spec[ -])?compliant)"
@@ -109,7 +108,8 @@ UNDECIDED = any_of(
 )
 # With no label, a word that may also be an order, as in "Merge and sort", is no verdict.
 ORDER = any_of(
-    r"\W{0,5}(?:x\] )?(?:merge|accept|ship|reject|revise|rework|fix|discuss|ack) (?!it\b|with)\w"
+    r"\W{0,5}(?:x\] )?(?:merge|accept|ship|reject|revise|rework|fix|discuss|ack) (?!it\b|with)\w",
+    r"approve (?:and (?!merge)|on |from |only )",
 )
 MENU = any_of(r"approved? ?(?:[/|]|or ) ?(?:changes|request|needs|reject)|/ ?approved?$")
 
@@ -120,22 +120,24 @@ _ENDS = (
     r"|except|modulo|pending|provided|overall|since|anyway)\b)"
 )
 APPROVAL = any_of(
-    rf"{_OPENS}(?:lgtm|ship it|approving|reviewed-by|signed off|(?:i|we) approve|merging is fine"
-    r"|merge (?:it|when ready)|(?:i |we )?recommend(?:ed for)? (?:approv|merg)\w+"
+    rf"{_OPENS}(?:lgtm|ship it|(?:i'm |i am )?approving|reviewed-by|signed off|(?:i|we) approve"
+    r"|merging is fine|(?:i |we )?recommend(?:ed for)? (?:approv|merg)\w+"
     rf"|(?:please )?go ahead (?:and|with the) merge)(?: {_WORK})?{_ENDS}",
-    rf"(?:^|[;—–✅] ?|, so )(?:approved?|\+1){_ENDS}|approved these changes|code-review ?\+2",
+    rf"(?:^|[;—–✅] ?|, so )(?:approved?|\+1|merge it|merge when ready){_ENDS}",
+    r"approved these changes|code-review ?\+2",
     rf"(?:{_OPENS}|\b{_WORK}(?: is|'s| are| looks?| seems| appears| should be) )(?:now |all )?"
     rf"(?:{_READY}|production[ -]ready)\b|(?:happy to|comfortable) (?:approv|merg)\w+",
-    rf"\b{_WORK}(?:(?: is|'s| are) (?:now )?approved| can (?:now )?be (?:merged|approved))",
-    r"\b(?:is|are|looks) (?:(?!not|almost|nearly)\w+,? (?:and )?){0,2}(?:ready|safe"
-    r"|good) (?:to|for) (?:be )?merg\w+",
+    rf"\b{_WORK}(?: is|'s| are) (?:now )?approved|^marking {_WORK} (?:as )?approved",
+    rf"\b{_WORK}(?: is .{{1,60}} and)? can (?:now )?be (?:merged|approved)",
+    r"\b(?:is|are|looks) (?:(?!not|almost|nearly)[\w-]+,? (?:and )?){0,2}"
+    r"(?:(?:ready|safe|good) (?:to|for) (?:be )?merg|approved for (?:merg|production))",
     r"^(?:code )?review (?:passed|approved)$",
-    r"(?:has|have) my approval|(?:green light|thumbs up|a yes) from me",
+    r"(?:has|have) my approval|(?:green light|thumbs up|a yes|✅) from me",
 )
 PRAISE = any_of(
-    rf"{_OPENS}(?:{_WORK} )?(?:looks? (?:good|great|solid|correct)(?: to me)?|all good){_ENDS}",
-    r"^(?:✅ )?(?:i )?(?:(?:found |see )?no|did(?: not|n't) (?:find"
-    r"|identify) any) (?:[\w-]+,? ){0,4}"
+    rf"{_OPENS}(?:{_WORK} |they )?(?:looks? (?:good|great|solid|correct)(?: to me)?|all good)"
+    rf"{_ENDS}|^✅ spec compliant",
+    r"^(?:✅ )?(?:i )?(?:(?:found |see )?no|did(?: not|n't) \w+ any) (?:[\w-]+,? ){0,4}"
     r"(?:issues|bugs|problems|findings|blockers|regressions)(?: were)?(?: found| identified)?"
     r"(?:$| in (?:this|the) )",
     r"(?:not|n't|nothing|none of \w+) blocks? (?:acceptance|approval|(?:the )?merg)",
@@ -151,7 +153,7 @@ CONDITION = phrases(
     r"(?:[\w-]+ ){0,3}(?:fix(?:es)?|changes?|revisions?|corrections?|modifications?"
     r"|required|mandatory|must)(?! applied| verified| suggest)",
     r"but (?:please )?(?:fix|address|only|not)|(?:fix|address) .{0,60}first",
-    r"(?:before|until|whether) .{0,40}(?:ready|safe|can be)",
+    r"(?:before|until) (?!.{0,40}whether).{0,40}(?:ready|safe|can be)",
 )
 ROUTINE = phrases(
     r"(?:once|when|if|after|pending|assuming|provided) (?:a |the )?(?:green )?(?:ci|checks"
@@ -165,53 +167,65 @@ OPTIONAL = phrases(
 )
 IN_PART = phrases(
     r"(?:lgtm|approved?) (?:for|on) the (?!next|merge)\w+|point of view|(?:that|this) part|so far",
-    r"(?:writes|wrote|says|said):",
+    r"whether (?:this|it)|(?:writes|wrote|says|said|claims)(?::| that| this| it)",
 )
 # Words that hold the merge back, whatever the verdict line says.
 REFUSAL = any_of(
     rf"(?:^|[,;:—–❌] |\b(?:i|we|i'm|please|{_WORK}|but is)(?:'s)? )"
     rf"(?:(?:do|is|are|am|can|must|should|will|would|still) )?{_NOT} "
     r"(?:(?:be|yet|quite|ready|safe|to|for|recommend|think|we|this|it|should|is) ){0,4}"
-    r"(?:approv(?:e|ed|ing)|sign off|lgtm|accept|merg(?:e|ed|ing|eable)|ship|land|go in|deployed"
-    r"|production)(?=$| ?[^\w\s-]| (?:this|it|yet|until|as|in its|on this|while|without|like)\b)",
+    r"(?:approv(?:e|ed|ing)|sign off|lgtm|accept(?:ed)?|merg(?:e|ed|ing|eable)|ship|land|go in"
+    r"|deployed|production|ready)"
+    r"(?=$| ?[^\w\s-]| (?:this|it|yet|until|as|in its|on this|while|without|like)\b)",
 )
 DEMAND = any_of(
     r"\b(?:must|ha(?:s|ve) to|needs?|should|please|required|fix|address|resolve|want|like to see)\b"
     rf".{{0,160}}(?:before|prior to) (?:(?:{_WORK}|we|i) )?(?:can |is )?(?:be )?{_MERGE}",
     rf"^before (?:(?:{_WORK}|we|i) )?(?:can )?(?:be )?{_MERGE}.{{0,80}}\b(?:must|need|please|fix)",
     rf"(?:^|[,;:—–] |\b(?:i'm|i am|i|so) )request(?:ing)? changes|^{_WORK} (?:still )?{_CHANGES}\b",
-    r"^\S{1,40} requested changes$|code-review ?-[12]|^nac?k\b|withdraw\w{0,3} (?:my"
-    r"|that) approval",
+    r"^\S{1,40} requested changes$|code-review ?-[12]|withdraw\w{0,3} (?:my|that) approval",
     r"\b(?:is|are|remains?) (?:still )?(?:a|one|two) blockers?|blockers? remains?|^must fix$"
-    r"|^review failed",
+    r"|^review failed|\bblocks (?:the )?merg\w+$",
     r"^(?:has )?(?:blockers|blocking(?: issues)?|critical(?: issues)?) ?[:=] ?(?:[1-9]\d?|true)$",
     rf"\bmust be {_FIXED} (?:first|before)|approval (?:is|will have to) (?:blocked|contingent"
     r"|wait)",
     rf"\b(?:blocker|b\d)\b.{{0,60}}(?:not (?:yet |been ){{0,2}}{_FIXED}|still open)",
-    r"^(?:fix|address|resolve) .{0,120}(?:first\b|then (?:merge|ship)|and (?:then )?merge)",
+    r"(?:^|[—–] )(?:fix|address|resolve) .{0,120}(?:first\b|then (?:merge|ship)|and merge)",
     r"\bmerging (?:\w+ )?(?:will|would) (?:break|take down|corrupt|lose|expose|crash)",
 )
 # Words that ask for a change, and count only where no verdict is given.
 REQUEST = any_of(
-    rf"\b(?:must|should|ha(?:s|ve) to|needs? to) be {_FIXED}|\bneeds? (?:fixing|a fix)|has to go\b",
-    rf"\b{_WORK} (?:still )?{_CHANGES}\b|^thumbs down|not comfortable",
-    r"\b(?:but|however)\b.{0,100} (?:must|needs? to|ha(?:s|ve) to)\b",
-    r"\b(?:please|could you) (?:fix|address|add|remove|change|update|make|implement|revert"
-    r"|switch)\b",
-    r"^(?:fix|address|revert) |back to you|\b(?:one|required) (?:blocker|change):|^❌",
-    r"\b(?:and|then) i(?:'ll| will| can) (?:\w+ )?(?:approve|stamp|sign off|take another look)",
-    r"\b(?:will|would) (?:be approved|approve)|\bthen (?:this is|it's) good|does not fix",
-    r"^found [1-9]\d? (?:\w+ )?(?:issue|bug)|another (?:revision|round)|me from approving",
-    r"^actionable comments posted: [1-9]",
+    rf"\b(?:must|should|ha(?:s|ve) to|needs? to|'d like) (?:(?:be )?{_FIXED}|changed?\b|go$)",
+    rf"\bneeds? (?:fixing|a fix)|(?:before|prior to) {_MERGE}|\b{_WORK} (?:still )?{_CHANGES}\b",
+    r"\b(?:but|however)\b.{0,100} (?:must|needs? to|ha(?:s|ve) to)\b|^❌",
+    r"\b(?:please|could you) (?:fix|address|add|remove|change|update|make|implement|revert|switch)",
+    # An order with a promise: "Wrap the writes and this is good to go".
+    r"(?:^(?:just )?(?!ran|read|all|with|overall)\w{3,}(?<!ed) (?:the|an?|that|those|both|it|x)\b"
+    r".{0,120} and|\bthen|\band(?= i'll| i will)) (?:this|it|we|i)\b.{0,12}"
+    r"\b(?:good|ready|merg|approve|ship|stamp|sign off|take another)",
+    rf"\b(?:will|would) (?:be approved|approve|be {_READY})|\bone blocker\b",
+    r"^found [1-9]\d? (?:\w+ )?(?:issue|bug)|^actionable comments posted: [1-9]",
+    r"^thumbs down|not comfortable|does not fix|another (?:revision|round)|me from approving",
+)
+# In a conclusion that gives no verdict, any of these is taken for a request.
+OBJECTION = phrases(
+    r"(?<!non-)block(?:ers?|ed)|must|ha(?:s|ve) to|needs? to|addressing|fixing|required change"
 )
 DOUBT = phrases(
     r"(?:needs?|requires?) (?:a|some|more|further) (?:\w+ )?(?:discussion|decision)|let's discuss",
-    r"(?:could not|couldn't|unable to|cannot|can't) (?:access|see|read|review) (?:the diff"
-    r"|this pr)",
+    rf"(?:{_NOT}|couldn't) (?:access|see|read|review) (?:the diff|this pr)",
     r"i take (?:that|it) back|wrong pr|not giving (?:it|one)|re-?review (?:is )?pending",
     r"hold(?:ing)? my (?:verdict|vote)|not approving or|neither approve|(?:not|n't) count this",
 )
-RESERVATION = phrases(r"but|however|though|unfortunately|(?:i'll|let me) (?:start|finish|check)")
+RESERVATION = phrases(
+    r"but|however|though|unfortunately|except\w*|must|ha(?:s|ve) to|needs? to",
+    r"(?:is|are)(?: not|n't)(?=[:.;])|(?:i'll|let me) (?:start|finish|check)",
+    r"(?<!not )(?<!longer )(?:crashes|leaks|breaks|loses|is (?:broken|wrong|missing))",
+)
+TURN = phrases(r"however|though|unfortunately|(?<=\. )but")
+# An approval of all but something stands only if that something is SLIGHT.
+OTHERWISE = phrases(r"otherwise|other than|apart from|most of|the rest|everything else")
+SLIGHT = phrases(OPTIONAL.pattern, r"minor|small|tiny|cosmetic|suggestions?")
 ORDINAL = any_of(r"(?:and )?(?:first|second|third|fourth|last|final)(?:ly\b|[,:])")
 # What takes the force out of an objection.
 DENIED = any_of(

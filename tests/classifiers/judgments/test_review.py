@@ -170,6 +170,20 @@ def test_an_unclear_review_needs_discussion_and_the_summary_says_why(text, why):
     assert why in review.summary
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This looks ready to merge. Running it, though, the server crashes at start-up.",
+        "The docs change is good to go. The code change is not: it returns every row.",
+        "Most of the diff is ready to merge. The migration drops a column too early.",
+        "The cursor is never closed. Otherwise LGTM.",
+        "## Tests\nApproved.\n\n## Implementation\nThe limit is off by one.",
+    ],
+)
+def test_an_approval_in_passing_can_be_taken_back(text):
+    assert parse_review(text).verdict != "APPROVED"
+
+
 def test_the_rules_and_the_model_both_read_to_the_end(model):
     text = "This part looks good to me.\n\n" * 1000 + CHANGES
     api = model(MODEL_APPROVES)
