@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from statemachine.plans.edits import COLOUR
 from statemachine.plans.examples import without_examples
 from statemachine.plans.headings import headings
 from statemachine.plans.labels import label_of
 from statemachine.plans.model import MAX_HEADINGS, BadPlan
 from statemachine.plans.status import BOX, DEFERRED, box_status, heading_status
 from statemachine.plans.tables import status_cells
-from statemachine.plans.topics import Topic, topic_of
+from statemachine.plans.topics import CHECKS, Topic, topic_of
 
-LINE_LIMIT = 1000  # Patterns see no more of a line, which keeps reading linear.
+_LINE_LIMIT = 1000  # Patterns see no more of a line, which keeps reading linear.
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _YAML_FIELD = re.compile(r"[\w-]+:(?:\s|$)")
 _IN_LIST = re.compile(r"\s|-?\[|[-*+•]\s|\d+[.)] ")
 _LEAD_IN = re.compile(r"(?:\*\*[\w -]+:?\*\*:?|[\w -]+:)\s*")
@@ -58,7 +58,7 @@ class Document:
     def __init__(self, text: str, name: str) -> None:
         self.name = name
         self.source = text.split("\n")
-        lines = [_COLOUR.sub("", line[:LINE_LIMIT]).replace("\xa0", " ") for line in self.source]
+        lines = [COLOUR.sub("", line[:_LINE_LIMIT]).replace("\xa0", " ") for line in self.source]
         self.front_matter = _front_matter(lines)
         body = len(self.front_matter)
         self.lines = [""] * body + without_examples(lines[body:])
@@ -129,6 +129,8 @@ class Document:
                 ended = around.pop()[1]
                 ended.lines = range(ended.lines.start, index)
             if found:
+                if section.topic in CHECKS and _carries_number(found["text"], section):
+                    section.topic = topic = None
                 parent = around[-1][1] if around else None
                 skipped = box_status(found, parent.skipped if parent else None)
                 if not skipped and (section.is_put_off or topic is Topic.LATER):
@@ -154,6 +156,12 @@ def _is_subtask(text: str, box: Box) -> bool:
     """Whether an item is numbered "2.1" after a box numbered "2.". Kiro may not indent it."""
     inner, outer = _ITEM_NUMBER.match(text), _ITEM_NUMBER.match(box.text)
     return bool(inner and outer and inner[2] and not outer[2] and inner[1] == outer[1])
+
+
+def _carries_number(text: str, section: Section) -> bool:
+    """Whether an item is numbered "3.1" under "3. Review", and so is work whatever the heading."""
+    item = _ITEM_NUMBER.match(text)
+    return bool(item and item[2] and section.label and section.label.number == item[1])
 
 
 def _front_matter(lines: list[str]) -> list[str]:

@@ -4,10 +4,11 @@ import re
 
 from statemachine.plans import status
 
+COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
+
 _BOX = re.compile(r"\[([^\[\]]?)\](?!\()")
-_COLOUR = r"\x1b\[[\d;]{0,20}m"
-_HEADING_START = re.compile(rf"(?:{_COLOUR}|[\s#])*")
-_HEADING_END = re.compile(rf"(?: {{1,9}}#{{1,9}})?(?:{_COLOUR}|\s){{0,99}}$")
+_HEADING_START = re.compile(rf"(?:{COLOUR.pattern}|[\s#])*")
+_HEADING_END = re.compile(rf"(?: {{1,9}}#{{1,9}})?(?:{COLOUR.pattern}|\s){{0,99}}$")
 
 
 def box(line: str, done: bool) -> str:
@@ -19,7 +20,7 @@ def box(line: str, done: bool) -> str:
 
 def value(line: str, done: bool, *, column: int) -> str:
     """Change the status that starts at `column`, in its own style. A remark after it stays."""
-    for code in re.finditer(_COLOUR, line):  # The column was counted without colour codes.
+    for code in COLOUR.finditer(line):  # The column was counted without colour codes.
         column += len(code[0]) if code.start() <= column else 0
     old = status.VALUE.match(line, column)
     if not old or not (old["sign"] or old["word"]):

@@ -19,7 +19,8 @@ _TIGHT = re.compile(r"^( {0,3}#{1,6})(?=phase)|^( {0,3}#{2,6})(?=[^#\s])", re.IG
 def headings(lines: list[str]) -> Iterator[tuple[int, int, str]]:
     """Yield the line, level and text of each heading."""
     # An HTML block such as <details> would swallow the headings that follow it closely.
-    text = "\n".join(_TIGHT.sub(r"\1\2 ", line) for line in lines).replace("<", "\0")
+    text = "\n".join(_TIGHT.sub(r"\1\2 ", line) for line in lines)
+    text = text.replace("\0", "").replace("<", "\0")
     tokens: list[Token] = []
     parser().block.parse(text, parser(), {}, tokens)
     for token, inline in pairwise(tokens):

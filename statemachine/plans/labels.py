@@ -9,26 +9,15 @@ from statemachine.plans.status import without_status
 
 NUMBER = r"\d{1,4}(?:\.\d{1,3}){0,3}(?:[a-z]\b)?"
 
-# These only gather tasks for review or scheduling, so the tasks in them are the units.
+# Headings with these words only gather tasks for review or scheduling, and are no units.
 GROUPS = ("chunk", "part", "wave", "batch", "track", "group", "section")
 _WORDS = (
     *("phase", "task", "step", "stage", "milestone", "iteration", "sprint", "slice", "increment"),
     *("user story", "story", "epic", "work package", "workstream", "unit", "item", "ticket"),
     *("pr", "commit", "fix", "change", "day", "week", *GROUPS),
     *("fase", "tarea", "tarefa", "paso", "passo", "etapa", "étape", "tâche", "schritt", "aufgabe"),
-    *(
-        "фаза",
-        "этап",
-        "задача",
-        "шаг",
-        "阶段",
-        "任务",
-        "步骤",
-        "フェーズ",
-        "タスク",
-        "ステップ",
-        "단계",
-    ),
+    *("фаза", "этап", "задача", "шаг", "단계"),
+    *("阶段", "任务", "步骤", "フェーズ", "タスク", "ステップ"),
 )
 _SPELLED = "one|two|three|four|five|six|seven|eight|nine|ten"
 _LEAD = r"[\W_]{0,8}?"

@@ -22,7 +22,7 @@ def mark_units(path: Path, keys: Iterable[str], *, done: bool) -> None:
     data = read_bytes(path, limit=MAX_PLAN_BYTES)
     _, parts = find_parts(Document(decode(data, str(path), lenient=True), str(path)))
     codec = webencodings.decode(data, "utf-8")[1].name
-    errors = "surrogateescape" if codec == "utf-8" else "surrogatepass"  # These lose no byte.
+    errors = "surrogateescape" if codec == "utf-8" else "surrogatepass"  # Both keep every byte.
     end = len(data) - len(data) % len("\n".encode(codec))  # UTF-16 may be cut in a character.
     text = data[:end].decode(codec, errors)
     bom = "\ufeff" if text.startswith("\ufeff") else ""

@@ -23,7 +23,7 @@ class Unit:
 
     key: str  # Unique, fit for a file name, and unchanged by marks and by edits elsewhere.
     name: str
-    skipped: str | None  # Why it is not to be done.
+    skipped: str | None  # Why the unit is not to be done.
     brief: str
     reading: list[str]
 
@@ -43,5 +43,5 @@ class Part:
     lines: range
     skipped: str | None = None
     marks: list[tuple[int, Mark]] = field(default_factory=list)
-    needs: list[str] | None = None  # None: it follows the one before.
+    needs: list[str] | None = None  # The keys of earlier parts. None means the one before it.
     also: list[range] = field(default_factory=list)  # Other passages about the same work.

@@ -13,7 +13,8 @@ _WORDS = {
     OPEN: r"not[ _]started|in[ _-]progress|blocked|pending|planned|to ?do|wip|partial(?:ly \w+)?"
     r"|(?:not(?: yet)?|mostly|nearly|almost|partly) (?:completed?|done|finished|implemented)",
     DEFERRED: r"deferred|skipped|postponed|cancell?ed|dropped|abandoned|obsolete|superseded"
-    r"|descoped|on hold|future|later|out of scope|post-mvp|won'?t (?:do|fix)|not needed",
+    r"|descoped|on hold|future|later|out of scope|post-mvp|won'?t (?:do|fix)|not needed"
+    r"|(?:optional, )?not (?:in|part of) this \w+",
     COMPLETE: r"(?:already |100% )?"
     r"(?:completed?|done|finished|implemented|shipped|merged|verified)",
 }
@@ -47,13 +48,18 @@ _AT_START = re.compile(
 )
 # After "Phase 2:", a status is followed by the title, which begins with a capital.
 _AFTER_LABEL = re.compile(
-    rf"(?:(?<=\d[:.])|(?<=\d)) "
+    rf"(?:(?<=\d[:.])|(?<=\d)|(?<= (?-i:[A-Z]))) "
     rf"(?:{_SIGN}(?=[: ])|(?:{_BRACKETED}|\[[ x]\])(?=:| (?-i:[A-Z\[])| [-–—]))",
     re.IGNORECASE,
 )
 _MAY_HAVE_STATUS = re.compile(rf"{_SIGN}|\[[ x]\]|{_WORD}", re.IGNORECASE)
 _STRUCK = re.compile(r"\**(?:(?:\w+ )?\w?[\d.]+:? )?~~.{8,}~~")
-_SHOUTED = re.compile(r"(?:^|[-–—] |\*\*|\()(?:DEFERRED|SKIPPED|POSTPONED)(?::|\*\*| -| to\b)")
+# What puts an item off, besides the statuses that a heading may have.
+_ITEM_PUT_OFF = re.compile(
+    r"(?:^|[-–—] |\*\*|\()(?:DEFERRED|SKIPPED|POSTPONED)(?::|\*\*| -| to\b)"
+    r"|^\w?[\d.]{1,9} (?:\[\w{1,4}\] ){0,2}\[(?:DEFERRED|SKIPPED|POSTPONED)\]"
+    r"|(?: [-–—] |\()[*_]{0,2}(?:(?i:deferred|postponed) (?:to|until)\b|N/A(?:[,:]| [-–—]))"
+)
 
 VALUE = re.compile(rf"(?P<sign>{_SIGN} ?)?(?P<gap>[*\[]{{0,3}})(?P<word>{_WORD})?", re.IGNORECASE)
 FIELD = re.compile(r"(?:[-*+>] |[^|].*? \| )?[*_]{0,2}(?:Status|STATUS)[ *_]{0,3}:[ *_`]{0,4}")
@@ -103,5 +109,5 @@ def box_status(box: re.Match[str], of_parent: str | None) -> str | None:
         return TICKED
     text = box["text"]
     is_passed_over = of_parent == DEFERRED or (of_parent == TICKED and box["optional"])
-    is_put_off = _SHOUTED.search(text) or heading_status(text) == DEFERRED
+    is_put_off = _ITEM_PUT_OFF.search(text) or heading_status(text) == DEFERRED
     return DEFERRED if is_passed_over or is_put_off else None

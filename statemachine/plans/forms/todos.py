@@ -5,6 +5,7 @@ todo's text would stop a YAML parser.
 """
 
 import re
+from itertools import pairwise
 
 from classifiers.base.text import slugify
 from statemachine.plans.document import Document
@@ -17,15 +18,23 @@ _FIELD = re.compile(r"[\s-]*(\w+):\s*(?:[>|][+-]?\s*$)?(.*)")
 
 
 def find(document: Document) -> list[Part]:
+    """A plan has one list, or one for each of its `phases`."""
     lines = document.front_matter
-    start = next((n + 1 for n, line in enumerate(lines) if line.rstrip() == "todos:"), len(lines))
-    end = next((n for n in range(start, len(lines)) if re.match(r"\w|---", lines[n])), start)
-    items = [(n, item[1]) for n in range(start, end) if (item := _ITEM.match(lines[n]))]
-    starts = [line for line, indent in items if indent == items[0][1]]
-    return [
-        _part(lines, range(first, following))
-        for first, following in zip(starts, [*starts[1:], end], strict=False)
-    ]
+    parts, end = [], 0
+    for index, line in enumerate(lines):
+        if index >= end and line.strip() == "todos:":
+            end = _end_of_list(lines, index)
+            items = [(n, item[1]) for n in range(index, end) if (item := _ITEM.match(lines[n]))]
+            starts = [start for start, indent in items if indent == items[0][1]]
+            parts += [_part(lines, range(*span)) for span in pairwise([*starts, end])]
+    return parts
+
+
+def _end_of_list(lines: list[str], key: int) -> int:
+    """Return the first line that is not under the one at `key`. Items may be level with it."""
+    depth = lines[key].index("todos:")
+    inside = re.compile(rf"\s*$|\s*#|\s{{{depth}}}(?:\s|- )")
+    return next((n for n in range(key + 1, len(lines)) if not inside.match(lines[n])), len(lines))
 
 
 def _part(lines: list[str], span: range) -> Part:
