@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from classifiers.base.errors import BadInput
 from classifiers.base.log import log_event
-from classifiers.base.text import check_request, hide_secrets
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import check_request
 from classifiers.classification import Classification, ClassificationLike, Classifier
 from classifiers.draft import read_classification
 from classifiers.llm.classifier import ModelClassifier, NoAnswer

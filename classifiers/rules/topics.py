@@ -12,7 +12,8 @@ from itertools import takewhile
 from textwrap import shorten
 from typing import NamedTuple
 
-from classifiers.base.text import hide_secrets, one_line, slugify
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import one_line, slugify
 from classifiers.classification import MAX_TOPICS, Topic
 from classifiers.rules.clauses import ASKING, Clause, Mood
 from classifiers.rules.languages import in_latin_letters, is_foreign
@@ -32,7 +33,7 @@ _SMALL_WORDS = JOINTS.union(
 _EMPTY_WORDS = _SMALL_WORDS | {"vague", "later", "number"}
 _ENDS_MODIFIERS = JOINTS | {"preposition", "path"}
 _ENDS_A_NAME = JOINTS | {"opener"}
-# These name the form of the work, and not its subject.
+# Kinds of noun that name the form of the work, and not its subject.
 _PAPER = ("plan", "part", "piece", "report", "cause", "issue", "log", "exhibit")
 # After the first subject, these steps more often add a detail than another subject.
 _DETAILS = (Step.CHANGE, Step.REVISE, Step.ANSWER)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from classifiers.base.bounds import Share
-from classifiers.base.text import check_request, hide_secrets
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import check_request
 from classifiers.judgments.branch.cues import BranchType
 from classifiers.judgments.branch.rules import name_words, type_by_rules
 from classifiers.judgments.judge import Judgment, Ruling, judge, one_of

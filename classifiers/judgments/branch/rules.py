@@ -57,7 +57,7 @@ _SIDE = any_of(
     r"[.;!?] |\n|,? (?:and|then|plus) (?:also )?(?:add|write|update|document|test|cover|include)\b",
     r",? (?:with|including|and) (?:\w+ )?(?:tests|docs|documentation)\b| so that | because ",
 )
-# In these a cue only names a part of the product.
+# Phrases in which a cue only names a part of the product.
 _NAMES = phrases(
     r"(?:button|command|option|way) to test",
     r"a/b test\w*|test (?:connection|mode|email|button|account)s?",
