@@ -6,6 +6,7 @@ from pathlib import Path
 
 from classifiers.base.text import one_line, printable
 from commands.cli.command import Result
+from statemachine.backlog.rules import is_in_backlog
 from statemachine.prompts import Task
 from statemachine.states import COMPLETE, INITIALIZE
 from statemachine.view import record_of
@@ -138,11 +139,10 @@ def _worktree(workflow: Workflow) -> list[tuple[str, str]]:
     state, is_waiting = record.worktree, record.awaits_landing
     failure = state.failure.partition("\n")[0] if state and state.failure else ""
     request = state.pull_request if state and is_waiting else None
+    # A shared request whose worktree is on another machine has only its reports here.
+    is_gone = state and (state.removed or not Path(record.workdir).is_relative_to(state.path))
     return [
-        (
-            "Worktree",
-            record.workdir if record.has_worktree and not (state and state.removed) else "",
-        ),
+        ("Worktree", record.workdir if record.has_worktree and not is_gone else ""),
         ("Landing", failure or ("" if request is None else f"a pull request is open {request}")),
         ("Landed", f"{record.landed[:10]} on {record.base}" if record.landed else ""),
     ]
@@ -155,13 +155,10 @@ def _follow_up(workflow: Workflow) -> str:
         if record.worktree and record.worktree.failure:
             return f"wfsm rewind debug --id {record.id}"
         return f"wfsm {'land' if record.verified else 'diff'} --id {record.id}"
-    request = (
-        "REQUEST"
-        if workflow.scope.changes_code
-        else "now build it"
-        if workflow.plan
-        else "now plan that"
-    )
+    if record.shared:
+        return f'wfsm add "REQUEST" --after {record.id}'
+    next_stage = "now build it" if workflow.plan else "now plan that"
+    request = "REQUEST" if workflow.scope.changes_code else next_stage
     return f'wfsm continue "{request}" --id {workflow.id}'
 
 
@@ -172,6 +169,8 @@ def _status(workflow: Workflow) -> str:
         return f"paused for a person ({workflow.pause_kind})"
     if workflow.runner == "live":
         return "active, with a live runner"
+    if workflow.status == "active" and is_in_backlog(record_of(workflow)):
+        return "active, waiting for a worker"
     return "stopped: no runner is alive" if workflow.runner else workflow.status
 
 

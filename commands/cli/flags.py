@@ -70,6 +70,10 @@ def settings_in(args: Namespace) -> dict[str, object]:
     return {each.name: getattr(args, each.name, None) for each in fields(Settings)}
 
 
+def changes_settings(args: Namespace) -> bool:
+    return any(value is not None for value in settings_in(args).values())
+
+
 def settings_for(args: Namespace, earlier: Record | None = None) -> Settings:
     if earlier:
         return settings_after(earlier, settings_in(args), args.mode)

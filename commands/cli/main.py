@@ -19,7 +19,7 @@ from commands.streams import discard, tell
 
 # The commands that act on the shared backlog, if there is one.
 _SHAREABLE = (
-    *("add", "work", "list", "status", "history", "diff", "land"),
+    *("add", "work", "list", "status", "history", "diff", "land", "clean"),
     *("approve", "answer", "abandon", "pause", "resume", "rewind", "correct"),
 )
 _READER_LEFT = 141  # As after SIGPIPE: the reader of our output has gone, as `head` does.

@@ -103,7 +103,7 @@ def _resume(args: Namespace) -> Result:
         workflow = import_checkpoint(Path(args.target), store)
     else:
         workflow = Workflow(store, store.select(args.target or args.id, or_latest=True))
-    changes = args.plan or args.driver or any(value is not None for value in settings.values())
+    changes = args.plan or args.driver or flags.changes_settings(args)
     if workflow.status == "complete" or (from_file and not changes):
         return _hand_back(workflow)
     if record_of(workflow).is_queued:  # Only `work` gives it a worktree.

@@ -1,6 +1,7 @@
 """The shared backlog as one clone sees it: its remote, its server and its replicas."""
 
 import os
+import re
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 from classifiers.base.config import read_configs
 from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.project import main_checkout
+from classifiers.base.text import one_line
 from commands.backlog.index import place_in_line
 from commands.fleet.errors import Unreachable
 from commands.fleet.remote import Remote
@@ -39,6 +41,11 @@ class SharedBacklog:
         """Return the project's, or None if it has no address. An empty variable turns that off."""
         settings = settings_from(read_configs(root, root), root).temporal
         address = os.environ.get(ADDRESS_VARIABLE, settings.address or "").strip()
+        if address and not re.fullmatch(r"[^\s/]+:[0-9]{1,5}", address):
+            raise BadInput(
+                f"The Temporal address {one_line(address)!r} is not a host and a port.",
+                f"Give one such as localhost:7233, in [temporal] address or {ADDRESS_VARIABLE}.",
+            )
         return cls(root, replace(settings, address=address)) if address else None
 
     @cached_property

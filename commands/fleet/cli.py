@@ -1,11 +1,10 @@
 """The backlog's commands, when it is shared: each is the usual one, between a fetch and a push."""
 
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, warn
-from classifiers.base.files import is_locked
 from classifiers.base.project import project_root
 from commands.backlog.board import Board
 from commands.cli import flags
@@ -25,7 +24,8 @@ from statemachine.workspace.candidate import NotLanded
 from statemachine.workspace.git import Git
 from statemachine.workspace.placement import choose_base
 
-_READERS = ("list", "status", "diff", "history")
+_ONLY_FETCH = ("list", "status", "diff", "history", "clean")
+_INTERRUPT = ("abandon", "pause", "rewind", "correct", "resume")  # These end a try under way.
 _NEED_FILES = ("land", "rewind", "correct")
 
 
@@ -33,11 +33,11 @@ def run_shared(name: str, command: Command, args: Namespace) -> Result:
     backlog = SharedBacklog.of(Path(project_root()))
     if backlog is None or _is_local(backlog.store, name, args):
         return command.run(args)
-    if name not in _READERS:
+    if name not in _ONLY_FETCH:
         _ = backlog.server  # Refuse before anything is changed that no worker would hear of.
-    backlog.remote.look_up("HEAD")
+    backlog.remote.look_up("HEAD")  # A fetch would wait far longer for a remote that is silent.
     backlog.pull()
-    if name in _READERS:
+    if name in _ONLY_FETCH:
         return command.run(args)
     if name == "add":
         return _add(backlog, command, args)
@@ -48,7 +48,7 @@ def run_shared(name: str, command: Command, args: Namespace) -> Result:
 
 def _is_local(store: Store, name: str, args: Namespace) -> bool:
     """Tell whether the command is about this machine's own workflow, which needs no network."""
-    if name in ("add", "work", "list"):
+    if name in ("add", "work", "list", "clean"):
         return bool(getattr(args, "dry_run", False))
     target = getattr(args, "target", None)
     if target and (target == "-" or names_file(target, store)):
@@ -92,11 +92,14 @@ def _decide(backlog: SharedBacklog, name: str, command: Command, args: Namespace
     if not record.shared:
         return command.run(args)
     args.id, replica = record.id, backlog.replica(record.id)
-    if name == "abandon" and is_locked(store.replica_lock(record.id)):
-        Workflow(store, record).abandon()  # This ends the step of a worker in this very clone.
-    with replica.changing():
+    if name == "resume" and args.driver:
+        raise BadInput("Only `wfsm work` drives a shared request.", "Leave out --driver.")
+    if name == "resume" and not (record.pause or args.plan or flags.changes_settings(args)):
+        return show(Workflow(store, record))  # A push would cost its worker the try under way.
+    with replica.wanting() if name in _INTERRUPT else nullcontext(), replica.changing():
         if name in _NEED_FILES or getattr(args, "plan", None):
             replica.furnish()
+        replica.drop_claim()
         try:
             result = _resume(store, args) if name == "resume" else command.run(args)
         except NotLanded:
@@ -119,8 +122,6 @@ def _chosen(store: Store, name: str, args: Namespace) -> Record:
 
 def _resume(store: Store, args: Namespace) -> Result:
     """Lift the pause and leave the work to the workers, where the usual command would drive it."""
-    if args.driver:
-        raise BadInput("Only `wfsm work` drives a shared request.", "Leave out --driver.")
     workflow = Workflow(store, store.load(args.id))
     workflow.resume(plan=args.plan, **flags.settings_in(args))
     return show(workflow)

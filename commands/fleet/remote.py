@@ -17,6 +17,7 @@ from statemachine.workspace.shared_base import SHARED_REFS
 _NAME = "_name"  # No request has this id. Its commit tells this backlog from others on a server.
 _TRANSFER_SECONDS = 600.0
 _ANSWER_SECONDS = 10.0
+_GENERAL_ADVICE = "\nfatal: Could not read from remote repository."  # Git puts this after a cause.
 
 
 class Remote:
@@ -72,9 +73,10 @@ class Remote:
         try:
             return run_hooked(git, *arguments, timeout=timeout)
         except HookError as error:
-            said = one_line(hide_secrets(error.output), 300)
+            said = one_line(hide_secrets(error.output.partition(_GENERAL_ADVICE)[0]), 300)
             raise Unreachable(
                 f"Cannot use the git remote {one_line(self.name)}: `git {arguments[0]}` "
-                f"{describe_exit(error.exit_status, timeout)}. {said}".strip(),
+                f"{describe_exit(error.exit_status, timeout)}. {said}".rstrip(". ")
+                + ".",
                 "Mend that, or set [temporal] remote, and try again.",
             ) from None

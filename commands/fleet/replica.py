@@ -10,18 +10,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from classifiers.base.errors import BadInput
-from classifiers.base.files import Busy, locked, write_atomically
+from classifiers.base.files import Busy, is_locked, locked, write_atomically
 from commands.fleet import arrival
 from commands.fleet.errors import Overtaken, Unreachable
 from commands.fleet.parcel import Parcel, pack
 from commands.fleet.remote import Remote
+from statemachine.backlog.rules import is_taken_elsewhere
 from statemachine.notify import notify
 from statemachine.record import Record
 from statemachine.storage.checkpoint import is_id
 from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
-_WAIT = 15.0  # Seconds, for a step that has been told to stop.
+_WAIT = 30.0  # Seconds, for a step that has been told to stop.
 
 
 class Replica:
@@ -29,9 +30,22 @@ class Replica:
         self._root, self._store, self._remote, self.id = root, store, remote, request_id
         self._marker = store.home / "replicas" / request_id
         self._unsent = self._marker.with_suffix(".unsent")
+        self._wanted = self._marker.with_suffix(".wanted")
         self._parcel: Parcel | None = None  # The last that was fetched or pushed.
         self._news: tuple[object, ...] | None = None  # That of the last parcel.
         self._is_untold = False
+
+    @property
+    def is_wanted(self) -> bool:
+        """Tell whether a person's command in this clone is waiting for the worker to let go."""
+        return is_locked(self._wanted)
+
+    @contextmanager
+    def wanting(self) -> Iterator[None]:
+        """Have a worker in this clone end its step on the request, and take none in the block."""
+        self._wanted.parent.mkdir(exist_ok=True)
+        with locked(self._wanted, wait=_WAIT):
+            yield
 
     def follow(self, commit: str) -> None:
         """Catch up with a fetched commit, unless a process here is at work on the request."""
@@ -81,6 +95,13 @@ class Replica:
         if self._parcel and record.ticket and ticket:
             record.ticket.taken_at, record.ticket.deaths = ticket.taken_at, ticket.deaths
             self._push(self._parcel.amended(record), record)
+
+    def drop_claim(self) -> None:
+        """Take the request from its worker, whose run then counts as neither live nor dead."""
+        if is_taken_elsewhere(self._store.load(self.id)):
+            with self._store.editing(self.id) as record:
+                assert record.ticket
+                record.ticket.taken_at = None
 
     def claim(self) -> None:
         """Push how things stand in mid-change. No machine that began earlier can push after it."""

@@ -1,6 +1,7 @@
 """The Temporal server, behind blocking calls. The SDK's event loop has a thread of its own."""
 
 import asyncio
+import re
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
@@ -27,6 +28,8 @@ from statemachine.config import TemporalSettings
 Step = Callable[[str, threading.Event], float | None]
 
 _PATIENCE = 5.0
+# The SDK's core prints a failure to connect as nested Rust values, with the cause quoted last.
+_QUOTED_CAUSE = re.compile(r'tonic::transport::Error\((?:.*"([^"]+)"|(.*))', re.DOTALL)
 _Answer = TypeVar("_Answer")
 
 
@@ -105,7 +108,9 @@ class Server:
         try:
             return future.result()
         except (RPCError, RuntimeError, ValueError, OSError) as error:
-            cause = one_line(str(error), 200) or f"it did not answer in {_PATIENCE:g} s"
+            inner = _QUOTED_CAUSE.search(str(error))
+            said = inner[1] or inner[2] if inner else str(error)
+            cause = one_line(said, 200) or f"it did not answer in {_PATIENCE:g} s"
             raise Unreachable(
                 f"Cannot use the Temporal server at {self._settings.address}: {cause.rstrip('.')}.",
                 "Start it, or correct [temporal] in wfsm.toml. The backlog is safe on the remote.",

@@ -29,6 +29,7 @@ from statemachine.states import INITIALIZE
 
 _PASS_ON = 1.0  # Seconds until another worker is asked, if this one has used up its allowance.
 _AFTER_TROUBLE = 5.0
+_AFTER_OWN_FAULT = 60.0  # Seconds for which this worker leaves alone what it could not take up.
 _LANES: tuple[Lane, ...] = ("land", "run")
 
 
@@ -51,11 +52,15 @@ class SharedShift(Shift):
         Running and landing have a queue each, so a step is for `finished` requests or the others.
         """
         replica = self._backlog.replica(request_id)
+        if replica.is_wanted:
+            return _AFTER_TROUBLE
         try:
             with replica.changing():
                 self._in_hand[request_id] = _InHand(replica, stop)
                 try:
-                    return self._step(replica, progress, finished)
+                    rest = self._step(replica, progress, finished)
+                    # No other machine is to get in before the person, whose command wakes it.
+                    return _AFTER_TROUBLE if replica.is_wanted else rest
                 finally:
                     del self._in_hand[request_id]
         except Overtaken:
@@ -67,6 +72,17 @@ class SharedShift(Shift):
         except BadInput as error:  # Its ref is gone, or cannot be read.
             progress.say(str(error))
             return None
+        except (WfsmError, OSError) as error:
+            progress.say(str(error))
+            for lane in _LANES:
+                self._put_off(request_id, lane, _AFTER_OWN_FAULT)
+            return _AFTER_TROUBLE
+
+    def make_way(self) -> None:
+        """Stop the steps on requests that a person in this clone is waiting to change."""
+        for replica, stop in list(self._in_hand.values()):
+            if replica.is_wanted:
+                stop.set()
 
     def lane_for(self, record: Record, find: Find) -> Lane | None:
         return next((lane for lane in _LANES if self.is_due(record, lane, find)), None)

@@ -58,11 +58,13 @@ class SharedDispatcher(Dispatcher):
         """Return when a request has stopped here, or it is time to see what others have done."""
         deadline = time.monotonic() + _SLOW_POLL
         while not self._request_stopped.wait(_POLL) and time.monotonic() < deadline:
+            self._shift.make_way()
             if self._board.is_live:
                 self._board.show(self._entries())
             if not (self._steps or self._options.watch):
                 break
         self._request_stopped.clear()
+        self._shift.make_way()
 
     def _is_needed(self) -> bool:
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.fleet import free_ports
-from tests.support.programs import eventually, is_alive, long_only
+from tests.support.programs import eventually, is_alive
 
 PASSING = 'test_command = "true"\nno_test_needed = ["*"]\n'
 QUESTION = {"output": "Status: BLOCKED\nWhich colour?\n", "files": {"half.txt": "half\n"}}
@@ -63,7 +63,7 @@ def test_after_waits_for_the_landing_and_starts_from_it(fleet, work, add):
     assert fleet.git("show", "main:two") == "1"
 
 
-@pytest.mark.parametrize("cap", ["--max-cost=1", pytest.param("--max-calls=1", marks=long_only)])
+@pytest.mark.parametrize("cap", ["--max-cost=1", "--max-calls=1"])
 def test_a_cap_stops_one_worker_and_leaves_the_rest_to_others(fleet, work, add, cap):
     fleet.begin(PASSING)
     fleet.script({"implementer": [{"say": '{"type": "result", "total_cost_usd": 1.0}'}]})
@@ -77,7 +77,7 @@ def test_a_cap_stops_one_worker_and_leaves_the_rest_to_others(fleet, work, add, 
     assert [ended[each]["verified"] for each in requests] == [True, True]
 
 
-@pytest.mark.parametrize("where", ["laptop", pytest.param("worker", marks=long_only)])
+@pytest.mark.parametrize("where", ["laptop", "worker"])
 def test_abandon_ends_the_agent_wherever_it_runs(fleet, on, add, where):
     fleet.begin(PASSING, heartbeat=4)
     fleet.script({"implementer": [{"hang": True}]})
@@ -90,6 +90,46 @@ def test_abandon_ends_the_agent_wherever_it_runs(fleet, on, add, where):
     assert (running["runner"], running["state"]) == ("live", "implement")
     assert fleet.finish(worker)["workflows"][0]["status"] == "abandoned"
     assert not any(map(is_alive, call["pids"]))
+
+
+@pytest.mark.parametrize("where", ["laptop", "worker"])
+def test_a_pause_takes_a_request_from_its_worker_and_is_no_death(fleet, work, on, add, where):
+    fleet.begin(PASSING, heartbeat=4)
+    fleet.script({"implementer": [{"hang": True}, {}]})
+    request, worker = add(), fleet.start(fleet.clone("worker"), "work")
+    eventually(lambda: fleet.calls)
+
+    on(fleet.folder / where, "pause")
+    held = fleet.finish(worker, 3)["workflows"][0]
+    resumed = on(fleet.laptop, "resume")
+
+    assert (held["pause_kind"], resumed["runner"]) == ("held", "stopped")
+    assert work(fleet.laptop)[request]["verified"]
+
+
+def test_a_resume_that_changes_nothing_leaves_the_worker_alone(fleet, on, add):
+    fleet.begin(PASSING)
+    ref = f"refs/wfsm/shared/{add()}"
+    before = fleet.git("rev-parse", ref)
+
+    on(fleet.laptop, "resume")
+
+    assert fleet.git("rev-parse", ref) == before
+
+
+def test_a_clone_shows_and_keeps_only_what_holds_there(fleet, work, on, add, wfsm):
+    """It names no worktree of another machine, and `clean` drops one that landed elsewhere."""
+    fleet.begin(PASSING)
+    request, worker = add(), fleet.clone("worker")
+    work(worker)
+    on(fleet.laptop, "list")
+
+    before, landed = wfsm("status").out, wfsm("land").out
+    on(worker, "clean")
+
+    assert "Worktree" not in before
+    assert f'wfsm add "REQUEST" --after {request}' in landed
+    assert len(fleet.git("worktree", "list", cwd=worker).splitlines()) == 1
 
 
 def test_a_request_whose_ref_is_deleted_is_given_up(fleet, on, add):
@@ -146,6 +186,7 @@ def test_what_is_out_of_reach_is_named_in_one_line(fleet, wfsm, monkeypatch, mis
 
     assert (outcome.code, outcome.err.count("\n")) == (1, 1)
     assert missing in outcome.err
+    assert not {"{", "…"} & {*outcome.err}
     assert not list(fleet.laptop.glob(".wfsm/checkpoints/*"))
 
 
@@ -158,7 +199,7 @@ def test_a_workflow_of_this_machine_needs_no_network(fleet, on):
     assert on(fleet.laptop, "abandon")["status"] == "abandoned"
 
 
-@pytest.mark.parametrize("line", ["adress = 'x'", "heartbeat_timeout = 0"])
+@pytest.mark.parametrize("line", ["adress = 'x'", "address = 'no port'", "heartbeat_timeout = 0"])
 def test_a_bad_setting_is_named(repo, wfsm, line):
     (repo / "wfsm.toml").write_text(f"[temporal]\n{line}\n")
 

@@ -2,8 +2,9 @@
 
 import signal
 
+from commands.fleet.replica import Replica
 from tests.support.fleet import Fleet, TemporalServer
-from tests.support.programs import eventually, is_alive, long_only, require
+from tests.support.programs import eventually, is_alive, require
 
 PASSING = 'test_command = "true"\nno_test_needed = ["*"]\n'
 
@@ -53,7 +54,6 @@ def test_a_frozen_worker_that_comes_back_cannot_overwrite_newer_work(fleet, work
     ]
 
 
-@long_only
 def test_a_worker_that_is_stopped_hands_its_work_on_at_once(fleet, work, add):
     fleet.begin(PASSING, heartbeat=600)
     fleet.script({"implementer": [{"hang": True, "files": {"one": ""}}, {"shell": "mv one two"}]})
@@ -95,7 +95,6 @@ def test_a_restart_of_the_server_loses_nothing(server, tmp_path, on):
         assert len(fleet.calls) == 1
 
 
-@long_only
 def test_a_step_that_the_remote_could_not_take_is_not_paid_for_again(fleet, add):
     fleet.begin(PASSING)
     away = fleet.folder / "away"
@@ -110,7 +109,21 @@ def test_a_step_that_the_remote_could_not_take_is_not_paid_for_again(fleet, add)
     assert len(fleet.calls) == 1
 
 
-@long_only
+def test_a_worker_whose_disk_fails_leaves_the_request_to_others(fleet, work, add, monkeypatch):
+    def fail(replica):
+        raise OSError(28, "No space left on device")
+
+    fleet.begin(PASSING)
+    request = add()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Replica, "changing", fail)
+        left = work(fleet.clone("a"))[request]
+
+    assert left["status"] == "queued"
+    assert work(fleet.clone("b"))[request]["verified"]
+
+
 def test_a_machine_that_cannot_set_up_pauses_the_request_with_its_work(fleet, work, on, add):
     broken = fleet.folder / "broken"
     fleet.begin(f'{PASSING}setup_command = "test ! -e {broken}"')

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.programs import eventually, long_only
+from tests.support.programs import eventually
 
 # The tests fail with both files, and wait while they are told to.
 CHECK = """
@@ -54,13 +54,11 @@ def test_two_that_fail_together_do_not_both_land_and_an_agent_mends_the_second(f
     assert files_on_main(fleet) == {"one", "three"}
 
 
-@long_only
 def test_two_that_pass_together_both_land_at_once(fleet, ready):
     assert landing_at_once(fleet, ready("one", "other")) == [0, 0]
     assert files_on_main(fleet) == {"one", "other"}
 
 
-@long_only
 def test_work_that_is_abandoned_during_its_landing_does_not_land(fleet, on, ready):
     (request,) = ready("one")
 
@@ -69,7 +67,6 @@ def test_work_that_is_abandoned_during_its_landing_does_not_land(fleet, on, read
     assert (codes, files_on_main(fleet)) == ([1], set())
 
 
-@long_only
 def test_a_landing_that_died_after_its_push_is_not_repeated(fleet, on, ready):
     (request,) = ready("one")
     ref, other = f"refs/wfsm/shared/{request}", fleet.clone("other")
@@ -80,7 +77,6 @@ def test_a_landing_that_died_after_its_push_is_not_repeated(fleet, on, ready):
     assert on(other, "land")["landed"] == landed == fleet.git("rev-parse", "main")
 
 
-@long_only
 def test_a_pull_request_that_one_machine_opened_is_found_merged_by_another(fleet, work, on, ready):
     (request,) = ready("one", settings='land = "pr"\npr_command = "echo opened"')
     branch = on(fleet.laptop, "land")["branch"]

@@ -5,8 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.programs import long_only
-
 TEST = """import unittest
 
 import app
@@ -53,7 +51,6 @@ def test_a_proof_is_finished_on_other_machines_and_no_secret_reaches_the_remote(
     assert any("server.pem" in notice for notice in on(fleet.laptop, "status")["notices"])
 
 
-@long_only
 def test_an_uncommitted_plan_goes_with_its_request(fleet, work, on):
     fleet.begin()
     (fleet.laptop / "plan.md").write_text("# Plan\n\n### Phase 1: Paint it\n- [ ] blue\n")
