@@ -53,6 +53,6 @@ class Monitor:
             return False
         *lines, rest = (self._unfinished_line + chunk).split(b"\n")
         self._unfinished_line = rest if len(rest) <= MAX_EVENT_BYTES else b""
-        for line in lines:
+        for line in (line for line in lines if len(line) <= MAX_EVENT_BYTES):
             self._report.read(line.decode(errors="replace"))
         return True

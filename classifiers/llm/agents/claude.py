@@ -4,14 +4,29 @@ Every field of the result is optional, and its `subtype` says "success" for API 
 """
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import chain
+from typing import Annotated
 
-from pydantic import Field, StrictBool, StrictInt
+from pydantic import AwareDatetime, Field, StrictBool, StrictInt
 
 from classifiers.base.prose import find_json
 from classifiers.llm.agents.faults import api_status_in, is_api_error
-from classifiers.llm.agents.report import Dollars, Lenient, Report, Tokens, Usage, tool_call
+from classifiers.llm.agents.report import (
+    MAX_DENIED,
+    Dollars,
+    Lenient,
+    Report,
+    SessionId,
+    Tokens,
+    Usage,
+    tool_call,
+)
+
+# A time near either end of the calendar cannot be shown in the user's zone.
+_Moment = Annotated[
+    AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
+]
 
 
 class _Usage(Lenient):
@@ -94,12 +109,12 @@ class _Message(Lenient):
 
 class _Limit(Lenient):
     status: str = ""
-    resets_at: datetime | None = Field(default=None, alias="resetsAt")
+    resets_at: _Moment | None = Field(default=None, alias="resetsAt")
 
 
 class _Event(ClaudeResult):
     type: str = ""
-    session_id: str | None = None
+    session_id: SessionId | None = None
     message_sent: _Message = Field(default=_Message(), alias="message")
     rate_limit_info: _Limit = _Limit()
 
@@ -128,7 +143,7 @@ class ClaudeReport(Report):
 
     def _take(self, result: ClaudeResult) -> None:
         self.ended, self.message, self.usage = True, result.message, result.spent
-        self.denied = list(result.denied_tools)
+        self.denied = list(result.denied_tools[:MAX_DENIED])
         self.error, self.status = (result.message, result.status) if result.failed else (None, None)
         self.out_of_budget = result.subtype == "error_max_budget_usd"
 

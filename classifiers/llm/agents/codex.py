@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import Field
 
 from classifiers.llm.agents.invocation import Invocation, option
-from classifiers.llm.agents.report import Lenient, Report, Tokens, Usage, tool_call
+from classifiers.llm.agents.report import Lenient, Report, SessionId, Tokens, Usage, tool_call
 from classifiers.llm.question import Question
 
 _STATUS = re.compile(r"\bstatus:? ([45]\d\d)\b")
@@ -49,7 +49,7 @@ class _Error(Lenient):
 
 class _Event(Lenient):
     type: str = ""
-    thread_id: str | None = None
+    thread_id: SessionId | None = None
     item: _Item = _Item()
     usage: _Usage = _Usage()
     error: _Error = _Error()
@@ -66,7 +66,7 @@ class CodexReport(Report):
             case _, "command_execution" | "file_change" | "web_search" | "mcp_tool_call":
                 self.doing = event.item.call
                 if event.item.status == "declined":
-                    self.denied.append(self.doing)
+                    self._note_denial(self.doing)
             case "turn.completed", _:
                 self.ended = True
                 self.usage = Usage(event.usage.input_tokens, event.usage.output_tokens)

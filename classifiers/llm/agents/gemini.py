@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import Field
 
 from classifiers.llm.agents.invocation import Invocation, option
-from classifiers.llm.agents.report import Lenient, Report, Tokens, Usage, tool_call
+from classifiers.llm.agents.report import Lenient, Report, SessionId, Tokens, Usage, tool_call
 from classifiers.llm.question import Question
 
 Rule = dict[str, str | int | list[str]]  # One `[[rule]]` table of a policy.
@@ -31,7 +31,7 @@ class _Error(Lenient):
 
 class _Event(Lenient):
     type: str = ""
-    session_id: str | None = None
+    session_id: SessionId | None = None
     role: str = ""
     content: str = ""
     tool_id: str = ""
@@ -45,6 +45,7 @@ class _Event(Lenient):
 @dataclass
 class GeminiReport(Report):
     _calls: dict[str, str] = field(default_factory=dict)
+    _pieces: list[str] = field(default_factory=list)  # Of its latest message, which it streams.
 
     def _read_event(self, line: str) -> None:
         event = _Event.model_validate_json(line)
@@ -52,16 +53,16 @@ class GeminiReport(Report):
             case "init":
                 self.session = event.session_id
             case "message" if event.role == "assistant":
-                self.message += event.content
+                self._pieces.append(event.content)
             case "tool_use":
-                self.message = ""
+                self._pieces.clear()
                 self.doing = tool_call(event.tool_name, event.parameters)
                 self._calls[event.tool_id] = self.doing
             case "tool_result":
                 call = self._calls.pop(event.tool_id, "unknown tool")
                 # A tool that the policy denies outright is not even registered.
                 if event.error.type in ("policy_violation", "tool_not_registered"):
-                    self.denied.append(call)
+                    self._note_denial(call)
             case "result":
                 self.ended = True
                 self.usage = Usage(event.stats.input_tokens, event.stats.output_tokens)
@@ -69,6 +70,7 @@ class GeminiReport(Report):
 
     def close(self, exit_code: int, ending: str) -> None:
         super().close(exit_code, ending)
+        self.message = "".join(self._pieces)
         self.status = 401 if exit_code == _NO_LOGIN else _STATUSES.get(exit_code)
 
 

@@ -7,7 +7,15 @@ from pathlib import Path
 from pydantic import Field
 
 from classifiers.llm.agents.invocation import Invocation, option
-from classifiers.llm.agents.report import Dollars, Lenient, Report, Tokens, Usage, tool_call
+from classifiers.llm.agents.report import (
+    Dollars,
+    Lenient,
+    Report,
+    SessionId,
+    Tokens,
+    Usage,
+    tool_call,
+)
 from classifiers.llm.question import Question
 
 _DENIALS = ("The user has specified a rule", "The user rejected permission")
@@ -59,7 +67,7 @@ class _Error(Lenient):
 
 class _Event(Lenient):
     type: str = ""
-    session: str | None = Field(default=None, alias="sessionID")
+    session: SessionId | None = Field(default=None, alias="sessionID")
     part: _Part = _Part()
     error: _Error = _Error()
 
@@ -77,7 +85,7 @@ class OpencodeReport(Report):
             case "tool_use":
                 self.doing = tool_call(part.tool, part.state.input)
                 if part.state.error.startswith(_DENIALS):
-                    self.denied.append(self.doing)
+                    self._note_denial(self.doing)
             case "step_finish":
                 self.usage += part.spent
             case "error":

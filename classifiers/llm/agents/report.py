@@ -20,6 +20,10 @@ from classifiers.base.text import one_line
 
 Tokens = Annotated[int, Field(ge=0, le=10**12, strict=True)]
 Dollars = Annotated[float, Field(ge=0, le=10**9, strict=True)]
+# It is stored, and goes on a command line, where it must not pass for a flag.
+SessionId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,199}$")]
+
+MAX_DENIED = 100
 
 _SUBJECTS = ("command", "file_path", "filePath", "notebook_path", "url", "path", "pattern", "query")
 _ERROR = re.compile(r"\berror\b", re.IGNORECASE)
@@ -81,6 +85,10 @@ class Report:
             lines = [line for line in ending.split("\n") if line.strip() and line[0] != "{"]
             lines = [*filter(_ERROR.search, lines)] or lines or [f"It exited with {exit_code}."]
             self.error = lines[-1].strip()
+
+    def _note_denial(self, call: str) -> None:
+        if len(self.denied) < MAX_DENIED:
+            self.denied.append(call)
 
     def _read_event(self, line: str) -> None:
         raise NotImplementedError
