@@ -55,7 +55,8 @@ class Server:
             )
         )
 
-    def is_awake(self, queue: str, request_id: str) -> bool:
+    def is_awake(self, queue: str, request_id: str) -> bool | None:
+        """Tell whether a request has a step scheduled. None: the server has never heard of it."""
         return self._call(self._is_running(f"{queue}/{request_id}"))
 
     @contextmanager
@@ -80,12 +81,12 @@ class Server:
         await client.workflow_service.describe_namespace(asked)
         return client
 
-    async def _is_running(self, name: str) -> bool:
+    async def _is_running(self, name: str) -> bool | None:
         try:
             found = await self._client.get_workflow_handle(name).describe()
         except RPCError as error:
             if error.status is RPCStatusCode.NOT_FOUND:
-                return False
+                return None
             raise
         return found.status is WorkflowExecutionStatus.RUNNING
 

@@ -99,7 +99,10 @@ class SharedDispatcher(Dispatcher):
 
     def _keep_awake(self, key: tuple[str, str], commit: str) -> bool:
         """One that was woken and went back to sleep unchanged has nothing that a worker will do."""
-        if self._server.is_awake(*key):
+        if is_awake := self._server.is_awake(*key):
+            return True
+        if is_awake is None:  # The server has lost its database, so all must be woken again.
+            self._woken.clear()
             return True
         if self._woken[key] == commit:
             return False

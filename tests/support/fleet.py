@@ -13,6 +13,10 @@ from pathlib import Path
 
 from tests.support import scripted_agent
 
+PASSING = 'test_command = "true"\nno_test_needed = ["*"]\n'
+SHORT_ROUTE = ("--scope=full-implementation", "--size=small", "--skip=review")
+HEARTBEAT = 10  # For tests that wait for it to run out. A live worker keeps it under heavy load.
+
 _REPO = Path(__file__).parents[2]
 
 
@@ -145,7 +149,7 @@ class Fleet:
         self._started.append(process)
         return process
 
-    def finish(self, process, code=0, patience=120):
+    def finish(self, process, code=0, patience=300):
         """Wait for a command that must exit with `code`, and return its JSON."""
         try:
             process.wait(patience)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.fleet import Fleet, TemporalServer
+from tests.support.fleet import SHORT_ROUTE, Fleet, TemporalServer
 from tests.support.programs import require
 
 
@@ -37,8 +37,7 @@ def add(on, fleet):
     """Queue a small request from the laptop, and return its id."""
 
     def call(request="tidy the app", *flags):
-        short = ("--scope=full-implementation", "--size=small", "--skip=review")
-        return on(fleet.laptop, "add", request, *short, *flags)["id"]
+        return on(fleet.laptop, "add", request, *SHORT_ROUTE, *flags)["id"]
 
     return call
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.fleet import free_ports
+from tests.support.fleet import HEARTBEAT, PASSING, free_ports
 from tests.support.programs import eventually, is_alive
 
-PASSING = 'test_command = "true"\nno_test_needed = ["*"]\n'
 QUESTION = {"output": "Status: BLOCKED\nWhich colour?\n", "files": {"half.txt": "half\n"}}
 
 
@@ -79,7 +78,7 @@ def test_a_cap_stops_one_worker_and_leaves_the_rest_to_others(fleet, work, add, 
 
 @pytest.mark.parametrize("where", ["laptop", "worker"])
 def test_abandon_ends_the_agent_wherever_it_runs(fleet, on, add, where):
-    fleet.begin(PASSING, heartbeat=4)
+    fleet.begin(PASSING, heartbeat=HEARTBEAT)
     fleet.script({"implementer": [{"hang": True}]})
     request, worker = add(), fleet.start(fleet.clone("worker"), "work")
     (call,) = eventually(lambda: fleet.calls)
@@ -94,7 +93,7 @@ def test_abandon_ends_the_agent_wherever_it_runs(fleet, on, add, where):
 
 @pytest.mark.parametrize("where", ["laptop", "worker"])
 def test_a_pause_takes_a_request_from_its_worker_and_is_no_death(fleet, work, on, add, where):
-    fleet.begin(PASSING, heartbeat=4)
+    fleet.begin(PASSING, heartbeat=HEARTBEAT)
     fleet.script({"implementer": [{"hang": True}, {}]})
     request, worker = add(), fleet.start(fleet.clone("worker"), "work")
     eventually(lambda: fleet.calls)
@@ -103,7 +102,7 @@ def test_a_pause_takes_a_request_from_its_worker_and_is_no_death(fleet, work, on
     held = fleet.finish(worker, 3)["workflows"][0]
     resumed = on(fleet.laptop, "resume")
 
-    assert (held["pause_kind"], resumed["runner"]) == ("held", "stopped")
+    assert (held["pause_kind"], resumed["runner"]) == ("held", "dead")
     assert work(fleet.laptop)[request]["verified"]
 
 

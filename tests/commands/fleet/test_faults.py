@@ -2,11 +2,11 @@
 
 import signal
 
-from commands.fleet.replica import Replica
-from tests.support.fleet import Fleet, TemporalServer
-from tests.support.programs import eventually, is_alive, require
+import pytest
 
-PASSING = 'test_command = "true"\nno_test_needed = ["*"]\n'
+from commands.fleet.replica import Replica
+from tests.support.fleet import HEARTBEAT, PASSING, SHORT_ROUTE, Fleet, TemporalServer
+from tests.support.programs import eventually, is_alive, require
 
 
 def until(path):
@@ -14,7 +14,7 @@ def until(path):
 
 
 def test_another_worker_redoes_only_the_task_of_one_that_was_killed(fleet, work, on):
-    fleet.begin(f'{PASSING}skip = ["research", "document"]', heartbeat=3)
+    fleet.begin(f'{PASSING}skip = ["research", "document"]', heartbeat=HEARTBEAT)
     fleet.script({"implementer-2": [{"hang": True, "files": {"junk": ""}}, {"files": {"two": ""}}]})
     request = on(fleet.laptop, "add", "tidy", "--scope", "full-implementation")["id"]
     first = fleet.start(fleet.clone("a"), "work")
@@ -31,7 +31,7 @@ def test_another_worker_redoes_only_the_task_of_one_that_was_killed(fleet, work,
 
 
 def test_a_frozen_worker_that_comes_back_cannot_overwrite_newer_work(fleet, work, add):
-    fleet.begin(PASSING, heartbeat=3)
+    fleet.begin(PASSING, heartbeat=HEARTBEAT)
     thaw = fleet.folder / "thaw"
     fleet.script(
         {"implementer": [{"files": {"old": ""}, "shell": until(thaw)}, {"files": {"new": ""}}]}
@@ -67,32 +67,28 @@ def test_a_worker_that_is_stopped_hands_its_work_on_at_once(fleet, work, add):
     assert fleet.git("diff", "--name-only", "main^", "main") == "two"
 
 
-def test_a_restart_of_the_server_loses_nothing(server, tmp_path, on):
+@pytest.mark.parametrize("database", ["kept", "lost"])
+def test_a_restart_of_the_server_loses_nothing(server, tmp_path, on, database):
     go = tmp_path / "go"
     with (
         TemporalServer(require("temporal"), tmp_path) as own,
         Fleet(tmp_path, own.address) as fleet,
     ):
-        fleet.begin(PASSING, heartbeat=5)
+        fleet.begin(PASSING, heartbeat=HEARTBEAT)
         fleet.script({"implementer": [{"files": {"one": ""}, "shell": until(go)}]})
-        on(
-            fleet.laptop,
-            "add",
-            "tidy",
-            "--scope",
-            "full-implementation",
-            "--size=small",
-            "--skip=review",
-        )
-        worker = fleet.start(fleet.clone("a"), "work")
+        for request in ("make one", "make another"):
+            on(fleet.laptop, "add", request, *SHORT_ROUTE)
+        worker = fleet.start(fleet.clone("a"), "work", "--workers=1")
         eventually(lambda: fleet.calls)
 
         own.kill()
         go.touch()
+        for file in tmp_path.glob("temporal.db*") if database == "lost" else ():
+            file.unlink()
         own.start()
 
-        assert fleet.finish(worker)["workflows"][0]["verified"]
-        assert len(fleet.calls) == 1
+        assert [each["verified"] for each in fleet.finish(worker)["workflows"]] == [True, True]
+        assert len(fleet.calls) == 2
 
 
 def test_a_step_that_the_remote_could_not_take_is_not_paid_for_again(fleet, add):

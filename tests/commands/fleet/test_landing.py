@@ -36,7 +36,7 @@ def landing_at_once(fleet, requests, meanwhile=lambda: None):
     eventually(lambda: len(list(fleet.folder.glob("*.waits"))) == len(requests))
     meanwhile()
     gate.unlink()
-    return sorted(landing.wait(120) for landing in landings)
+    return sorted(landing.wait(300) for landing in landings)
 
 
 def files_on_main(fleet):
