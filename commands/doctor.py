@@ -24,6 +24,7 @@ from commands.agents import catalog
 from commands.claude import install
 from commands.claude.handover import STARTERS
 from commands.claude.plugin import LAUNCHER, PLUGIN_FOLDER
+from statemachine.record import Settings
 from statemachine.settings import load_settings
 from statemachine.storage.store import Store
 
@@ -113,11 +114,12 @@ def _store() -> _Finding:
     return "ok", f"{store.home} ({finished.count(False)} unfinished, {sum(finished)} finished)"
 
 
+def _settings() -> Settings:
+    return load_settings({}, root=Path(project_root()), start=Path.cwd())
+
+
 def _test_command() -> _Finding:
-    settings, cure = (
-        load_settings({}, root=Path(project_root()), start=Path.cwd()),
-        "Set test_command in wfsm.toml.",
-    )
+    settings, cure = _settings(), "Set test_command in wfsm.toml."
     if not settings.test_command:
         return "warning", f"none is set or detected, so changes will end unverified. {cure}"
     shown = one_line(settings.test_command, 200)
@@ -130,7 +132,7 @@ def _agents() -> _Finding:
     found = catalog.installed()
     with ThreadPoolExecutor() as pool:
         versions = ", ".join(pool.map(_with_version, found)) or "none is on PATH"
-    settings = load_settings({}, root=Path(project_root()), start=Path.cwd())
+    settings = _settings()
     named = {f"agent under [roles.{role}]": own.agent for role, own in settings.roles.items()}
     for origin, agent in {"agent in wfsm.toml": settings.agent, **named}.items():
         if agent:

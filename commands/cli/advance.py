@@ -1,11 +1,10 @@
 """`next`, `advance` and `fail`: the step protocol."""
 
 import math
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from commands.cli.command import Command, Result
+from commands.cli.command import Command, Result, standard_input
 from commands.cli.display import show, table, waiting_for
 from commands.cli.selection import add_id, selected
 from commands.streams import tell
@@ -70,7 +69,7 @@ def _output(name: str | None) -> str | Path:
     if name == "-":
         from classifiers.judgments.failure.excerpt import read_excerpt
 
-        return read_excerpt(sys.stdin.buffer)
+        return read_excerpt(standard_input())
     return Path(name) if name else ""
 
 

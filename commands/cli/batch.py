@@ -13,7 +13,7 @@ from classifiers.base.errors import WfsmError, warn
 from classifiers.llm.backends import backend_name
 from classifiers.modes import asks_model, resolve_mode
 from classifiers.settings import ClassifierSettings
-from commands.cli.command import Result
+from commands.cli.command import Result, error_fields
 from commands.cli.rows import Row, read_rows
 
 _WORKERS = {"api": 8, None: 1}
@@ -55,8 +55,7 @@ def print_answers(
         try:
             return {**kept, **answer(row.request())}
         except WfsmError as error:
-            facts = {"code": error.code, "message": error.message, "hint": error.hint}
-            return {**kept, "line": row.line, "error": facts}
+            return {**kept, "line": row.line, "error": error_fields(error)}
 
     rows = failures = 0
     turns = threading.Condition()

@@ -4,8 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import BinaryIO
 
-from classifiers.base.errors import BadInput
+from classifiers.base.errors import BadInput, WfsmError
 from classifiers.base.text import MAX_FILE_BYTES, MAX_REQUEST_BYTES, decode, read_text
 
 
@@ -32,13 +33,21 @@ class Command:
         self.examples = examples
 
 
+def error_fields(error: WfsmError) -> dict[str, str]:
+    return {"code": error.code, "message": error.message, "hint": error.hint}
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise BadInput("Standard input is closed.", "Pipe the text in, or name a file.")
+    return sys.stdin.buffer
+
+
 def read_file(name: str, *, limit: int = MAX_FILE_BYTES, lenient: bool = False) -> str:
     """Read a FILE argument, where `-` is standard input."""
     if name != "-":
         return read_text(Path(name), limit=limit, lenient=lenient)
-    if sys.stdin is None:
-        raise BadInput("Standard input is closed.", "Pipe the text in, or name a file.")
-    return decode(sys.stdin.buffer.read(limit + 1), "Standard input", limit=limit, lenient=lenient)
+    return decode(standard_input().read(limit + 1), "Standard input", limit=limit, lenient=lenient)
 
 
 def read_request(argument: str) -> str:

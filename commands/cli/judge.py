@@ -1,6 +1,5 @@
 """`wfsm judge`. Each judgment is imported on use, since compiling its rules takes a while."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +11,7 @@ from classifiers.llm.backends import searched_once
 from classifiers.modes import BUILT_IN
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 from commands.cli.batch import print_answers, workers_for
-from commands.cli.command import Command, Result, read_file, read_request
+from commands.cli.command import Command, Result, read_file, read_request, standard_input
 from statemachine.settings import check_config
 
 _FORMS = {
@@ -106,11 +105,7 @@ def _context(arguments: Namespace, settings: ClassifierSettings) -> Result:
 
 def _excerpt(name: str) -> str:
     """Read the two ends of a FILE argument of any size."""
-    if name != "-":
-        return excerpt_of(Path(name))
-    if sys.stdin is None:
-        raise BadInput("Standard input is closed.", "Pipe the text in, or name a file.")
-    return read_excerpt(sys.stdin.buffer)
+    return read_excerpt(standard_input()) if name == "-" else excerpt_of(Path(name))
 
 
 def _result(ruling: Ruling) -> Result:

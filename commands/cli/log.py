@@ -24,7 +24,7 @@ def _configure(parser: ArgumentParser) -> None:
     )
     add_since(parser)
     kind = parser.add_mutually_exclusive_group()
-    kind.add_argument("--event", metavar="NAME", help=f"only one of: {', '.join(EVENTS)}")
+    kind.add_argument("--event", metavar="NAME", help="only one kind, such as classified or paused")
     kind.add_argument(
         "--corrections", action="store_true", help="export every correction in eval's format"
     )

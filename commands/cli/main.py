@@ -14,7 +14,7 @@ from classifiers.base.errors import BadInput, WfsmError, WfsmWarning, unknown
 from classifiers.base.project import project_root
 from classifiers.base.text import printable
 from commands.cli.catalog import COMMANDS, GROUPS
-from commands.cli.command import Command, Result
+from commands.cli.command import Command, Result, error_fields
 from commands.streams import discard, tell
 
 # The commands that act on the shared backlog, if there is one.
@@ -142,8 +142,7 @@ def _examples(lines: tuple[str, ...]) -> str:
 def _report(error: WfsmError, as_json: bool, exit_code: int | None = None) -> Result:
     if not as_json:
         _tell(str(error))
-    facts = {"code": error.code, "message": error.message, "hint": error.hint}
-    return Result({"error": facts}, exit_code=exit_code or error.exit_code)
+    return Result({"error": error_fields(error)}, exit_code=exit_code or error.exit_code)
 
 
 def _print(result: Result, as_json: bool) -> int:

@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +14,7 @@ import webencodings
 
 from classifiers.base.errors import BadInput
 from classifiers.base.text import check_request, unreadable
+from commands.cli.command import standard_input
 
 MAX_LINE_CHARACTERS = 1_000_000  # Room for the longest request with every character escaped.
 MAX_ARRAY_CHARACTERS = 5_000_000
@@ -78,9 +78,7 @@ def _open(name: str) -> io.BufferedReader:
             return Path(name).open("rb")
         except OSError as error:
             raise unreadable(Path(name), error) from None
-    if sys.stdin is None:
-        raise BadInput("Standard input is closed.", "Pipe the rows in, or name a file.")
-    source: Any = sys.stdin.buffer  # A host program may have put any stream there.
+    source: Any = standard_input()  # A host program may have put any stream there.
     return source if isinstance(source, io.BufferedReader) else io.BufferedReader(source)
 
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, ValidationError
 
 from classifiers.base.bounds import Amount, Share
 from classifiers.base.config import validate
-from classifiers.base.text import hide_secrets
+from classifiers.base.secrets import hide_secrets
 from classifiers.scope import Scope
 
 # A log written by an earlier version may hold secrets that it did not know to hide.
@@ -70,19 +70,20 @@ class Checked:
 
 
 Event = Classified | Judged | Corrected | Checked
-EVENTS: dict[str, type[Event]] = {
+_RECORDS: dict[str, type[Event]] = {
     "classified": Classified,
     "unclassified": Classified,
     "judged": Judged,
     "corrected": Corrected,
     "check": Checked,
 }
+EVENTS = (*_RECORDS, "moved", "paused", "task", "notice", "landed")  # All that the log holds.
 
 
 def read_events(lines: Iterable[Mapping[str, object]]) -> Iterator[Event]:
-    """Yield the events above. Other events are skipped, as is a line with a damaged field."""
+    """Yield the events that have a record. Others are skipped, as is a damaged line."""
     for line in lines:
-        if record := EVENTS.get(str(line.get("event"))):
+        if record := _RECORDS.get(str(line.get("event"))):
             try:
                 yield validate(record, line)
             except ValidationError:

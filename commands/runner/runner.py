@@ -66,7 +66,7 @@ class Runner:
         with ThreadPoolExecutor(self._settings.jobs) as pool:
             try:
                 while self._goes_on() and not self._cancel.is_set():
-                    self._turn(pool)
+                    self._poll(pool)
             except BaseException:
                 self._stop()
                 raise
@@ -82,7 +82,7 @@ class Runner:
         self._stop_agents.set()
         self._workflow.stop_tests()
 
-    def _turn(self, pool: ThreadPoolExecutor) -> None:
+    def _poll(self, pool: ThreadPoolExecutor) -> None:
         workflow, progress = self._workflow, self._progress
         if workflow.status == "abandoned":
             self._stop_agents.set()

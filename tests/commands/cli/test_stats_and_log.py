@@ -203,6 +203,15 @@ def test_exported_corrections_are_what_eval_reads(wfsm):
     assert (mistake["example"]["text"], mistake["example"]["label"]) == (request, "research-only")
 
 
+def test_a_workflows_own_events_can_be_chosen(wfsm):
+    wfsm("init", "research caches")
+    wfsm("pause")
+
+    events = wfsm("log", "--event", "paused", "--json").json["events"]
+
+    assert [(each["event"], each["kind"]) for each in events] == [("paused", "held")]
+
+
 def test_the_export_is_not_cut_to_the_logs_usual_limit(wfsm):
     for number in range(25):
         correct(f"request {number}", "debug-only", "research-only")
