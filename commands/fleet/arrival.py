@@ -1,7 +1,7 @@
 """Unpacking a parcel: into the store to be read, and into a worktree to be worked on.
 
 A worktree that another machine has overtaken is parked, with the record that describes it, so that
-a later step here need not set one up again.
+a later turn here need not set one up again.
 """
 
 import shutil
@@ -25,7 +25,7 @@ from statemachine.workspace.work import Work
 from statemachine.workspace.worktrees import worktrees_folder
 
 
-def is_furnished(record: Record) -> bool:
+def has_worktree_here(record: Record) -> bool:
     """Tell whether the request has a worktree on this machine."""
     state = record.worktree
     if state is None or state.removed or not Path(record.workdir).is_relative_to(state.path):
@@ -36,12 +36,12 @@ def is_furnished(record: Record) -> bool:
 def lacks_worktree(record: Record) -> bool:
     """Tell whether the request has work to go on with or to land, and no place for that here."""
     is_over = record.landed or record.status == "abandoned"
-    return record.worktree is not None and not (is_over or is_furnished(record))
+    return record.worktree is not None and not (is_over or has_worktree_here(record))
 
 
 def receive(root: Path, store: Store, parcel: Parcel, record: Record) -> None:
     """Save `record`, the parcel's, in place of what is here, with its reports beside it."""
-    if (here := store.get(record.id)) and is_furnished(here):
+    if (here := store.get(record.id)) and has_worktree_here(here):
         write_atomically(_parking(store, record.id), encode(here), durable=False)
     is_spent = record.finished and not has_code_to_land(record)
     if is_spent and (work := _unpark(store, record.id)):
@@ -61,7 +61,7 @@ def receive(root: Path, store: Store, parcel: Parcel, record: Record) -> None:
     _save(store, record)
 
 
-def furnish(root: Path, store: Store, parcel: Parcel, record: Record) -> None:
+def set_up_worktree(root: Path, store: Store, parcel: Parcel, record: Record) -> None:
     """Save `record`, the parcel's, with a worktree here that holds the parcel's files."""
     state = record.worktree
     assert state
@@ -101,7 +101,7 @@ def _unpark(store: Store, request_id: str) -> Work | None:
         parked = decode(path.read_bytes(), path)
     except (FileNotFoundError, DamagedCheckpoint):
         return None
-    if is_there := is_furnished(parked):
+    if is_there := has_worktree_here(parked):
         _save(store, parked)
     path.unlink()
     return Work(store, parked) if is_there else None

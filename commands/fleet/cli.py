@@ -98,7 +98,7 @@ def _decide(backlog: SharedBacklog, name: str, command: Command, args: Namespace
         return show(Workflow(store, record))  # A push would cost its worker the try under way.
     with replica.wanting() if name in _INTERRUPT else nullcontext(), replica.changing():
         if name in _NEED_FILES or getattr(args, "plan", None):
-            replica.furnish()
+            replica.set_up_worktree()
         replica.drop_claim()
         try:
             result = _resume(store, args) if name == "resume" else command.run(args)

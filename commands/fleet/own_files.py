@@ -57,7 +57,7 @@ def map_snapshots(record: Record, change: Callable[[str], str | None]) -> list[s
         return tree
 
     record.visit.tree, record.final_tree = changed(record.visit.tree), changed(record.final_tree)
-    record.done = {step: changed(tree) for step, tree in record.done.items()}
+    record.done = {turn: changed(tree) for turn, tree in record.done.items()}
     if record.baseline:
         record.baseline.tree = changed(record.baseline.tree)
     if record.worktree:

@@ -22,7 +22,7 @@ from statemachine.storage.checkpoint import is_id
 from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
-_WAIT = 30.0  # Seconds, for a step that has been told to stop.
+_WAIT = 30.0  # Seconds, for a turn that has been told to stop.
 
 
 class Replica:
@@ -32,8 +32,8 @@ class Replica:
         self._unsent = self._marker.with_suffix(".unsent")
         self._wanted = self._marker.with_suffix(".wanted")
         self._parcel: Parcel | None = None  # The last that was fetched or pushed.
-        self._news: tuple[object, ...] | None = None  # That of the last parcel.
-        self._is_untold = False
+        self._outcome: tuple[object, ...] | None = None  # The last parcel's status and pause.
+        self._is_notify_due = False
 
     @property
     def is_wanted(self) -> bool:
@@ -42,19 +42,19 @@ class Replica:
 
     @contextmanager
     def wanting(self) -> Iterator[None]:
-        """Have a worker in this clone end its step on the request, and take none in the block."""
+        """Have a worker in this clone end its turn on the request, and take none in the block."""
         self._wanted.parent.mkdir(exist_ok=True)
         with locked(self._wanted, wait=_WAIT):
             yield
 
     def follow(self, commit: str) -> None:
         """Catch up with a fetched commit, unless a process here is at work on the request."""
-        if self._stands_for() == commit and not self._unsent.exists():
+        if self._marked_commit() == commit and not self._unsent.exists():
             return
         with suppress(Busy, Overtaken), self._locked(wait=0):
-            git, known = self._remote.objects.git, self._stands_for()
+            git, known = self._remote.objects.git, self._marked_commit()
             is_other = known not in (None, commit) and git.resolve(f"{known}^{{commit}}")
-            # A step here may have pushed since the fetch.
+            # A turn here may have pushed since the fetch.
             if not (is_other and git.is_ancestor(commit, str(known))):
                 self._take_up(commit)
 
@@ -62,7 +62,7 @@ class Replica:
         """Put a request on the remote that so far is only here."""
         with self._locked(_WAIT):
             record = self._store.load(self.id)
-            record.shared, self._news = self._remote.name, _news(record)
+            record.shared, self._outcome = self._remote.name, _outcome(record)
             self._send(record)
             with self._store.editing(self.id) as record:
                 record.shared = self._remote.name
@@ -77,19 +77,19 @@ class Replica:
                 raise BadInput(gone, "Add the request again.", code="no-workflow")
             self._take_up(commit)
             self._marker.unlink()
-            self._news = _news(self._store.load(self.id))
+            self._outcome = _outcome(self._store.load(self.id))
             yield
 
-    def furnish(self) -> None:
+    def set_up_worktree(self) -> None:
         """Make the request ready to run or to land here. Call this before any change."""
         assert self._parcel
         if arrival.lacks_worktree(self._store.load(self.id)):
-            arrival.furnish(self._root, self._store, self._parcel, self._fetched())
+            arrival.set_up_worktree(self._root, self._store, self._parcel, self._fetched())
         if self._store.load(self.id).awaits_landing:
             with self._store.editing(self.id) as record:
                 record.parcel = self._parcel.commit
 
-    def show_taken(self) -> None:
+    def push_taken(self) -> None:
         """Push no more than that a run has begun here, which is cheaper than `claim`."""
         record, ticket = self._fetched(), self._store.load(self.id).ticket
         if self._parcel and record.ticket and ticket:
@@ -128,9 +128,9 @@ class Replica:
         self._push(self._parcel.amended(record), record)
         self._take_up(self._parcel.commit)
 
-    def tell_once_pushed(self) -> None:
+    def notify_once_pushed(self) -> None:
         """Have `notify` run for the change in hand, though it is no new pause or end."""
-        self._news = None
+        self._outcome = None
 
     def leave_unchanged(self) -> None:
         self._mark()
@@ -152,13 +152,13 @@ class Replica:
 
     def _take_up(self, commit: str) -> None:
         self._parcel = Parcel(self._remote.objects, commit)
-        if self._stands_for() != commit:
+        if self._marked_commit() != commit:
             self._marker.unlink(missing_ok=True)
             arrival.receive(self._root, self._store, self._parcel, self._fetched())
             self._unsent.unlink(missing_ok=True)
             self._mark()
         elif self._unsent.exists():
-            self._news = _news(self._fetched())
+            self._outcome = _outcome(self._fetched())
             self.publish()
             self._unsent.unlink()
 
@@ -167,21 +167,21 @@ class Replica:
         return replace(self._parcel.record(self.id), shared=self._remote.name)
 
     def _send(self, record: Record) -> None:
-        if self._parcel and not arrival.is_furnished(record):
+        if self._parcel and not arrival.has_worktree_here(record):
             self._push(self._parcel.amended(record), record)
         else:
             self._push(pack(self._remote.objects, self._store, record, self._parcel), record)
 
     def _push(self, parcel: Parcel, record: Record) -> None:
         self._remote.push(self.id, self._parcel.commit if self._parcel else None, parcel.commit)
-        self._is_untold |= record.status != "active" and _news(record) != self._news
-        self._parcel, self._news = parcel, _news(record)
+        self._is_notify_due |= record.status != "active" and _outcome(record) != self._outcome
+        self._parcel, self._outcome = parcel, _outcome(record)
 
     def _mark(self) -> None:
         assert self._parcel
         write_atomically(self._marker, self._parcel.commit.encode(), durable=False)
 
-    def _stands_for(self) -> str | None:
+    def _marked_commit(self) -> str | None:
         with suppress(OSError):
             return self._marker.read_text() or None if self._store.has(self.id) else None
         return None
@@ -195,9 +195,9 @@ class Replica:
         busy = Busy(f"{self.id} is being worked on here.", "Wait for its task to end.")
         with locked(self._store.replica_lock(self.id), wait=wait, busy=busy):
             yield
-        # Only what was pushed is told, so a worker that lost its race tells nothing.
-        if self._is_untold:
-            self._is_untold = False
+        # `notify` runs only for what was pushed, so never on a worker that lost its race.
+        if self._is_notify_due:
+            self._is_notify_due = False
             notify(Workflow(self._store, self._store.load(self.id)))
 
 
@@ -205,5 +205,5 @@ def replica_ids(store: Store) -> set[str]:
     return {path.name for path in store.home.glob("replicas/*") if is_id(path.name)}
 
 
-def _news(record: Record) -> tuple[object, ...]:
+def _outcome(record: Record) -> tuple[object, ...]:
     return record.status, record.pause and record.pause.reason

@@ -21,11 +21,11 @@ from classifiers.base.background import in_background
 from classifiers.base.errors import WfsmError
 from classifiers.base.text import one_line
 from commands.fleet.errors import Unreachable
-from commands.fleet.schedule import STEP, Order, Schedule
+from commands.fleet.schedule import TURN, Arguments, Schedule
 from statemachine.config import TemporalSettings
 
-# It is given a request's id and an event that asks it to stop. See `Schedule._take_step`.
-Step = Callable[[str, threading.Event], float | None]
+# A turn is given a request's id and an event that asks it to stop. See `Schedule`.
+Turn = Callable[[str, threading.Event], float | None]
 
 _PATIENCE = 5.0
 # The SDK's core prints a failure to connect as nested Rust values, with the cause quoted last.
@@ -46,7 +46,7 @@ class Server:
         self._call(
             self._client.start_workflow(
                 Schedule.run,
-                Order(request_id, timeout),
+                Arguments(request_id, timeout),
                 id=f"{queue}/{request_id}",
                 task_queue=queue,
                 task_timeout=timedelta(seconds=min(timeout, 10)),
@@ -56,13 +56,13 @@ class Server:
         )
 
     def is_awake(self, queue: str, request_id: str) -> bool | None:
-        """Tell whether a request has a step scheduled. None: the server has never heard of it."""
+        """Tell whether a request has a turn scheduled. None: the server has never heard of it."""
         return self._call(self._is_running(f"{queue}/{request_id}"))
 
     @contextmanager
-    def serving(self, queue: str, step: Step, *, slots: int) -> Iterator[None]:
-        """Take steps from `queue` during the block. At its end, those under way are stopped."""
-        worker = self._call(self._worker(queue, step, slots))
+    def serving(self, queue: str, turn: Turn, *, slots: int) -> Iterator[None]:
+        """Take turns from `queue` during the block. At its end, those under way are stopped."""
+        worker = self._call(self._worker(queue, turn, slots))
         asyncio.run_coroutine_threadsafe(worker.run(), self._loop)
         try:
             yield
@@ -90,14 +90,14 @@ class Server:
             raise
         return found.status is WorkflowExecutionStatus.RUNNING
 
-    async def _worker(self, queue: str, step: Step, slots: int) -> Worker:
+    async def _worker(self, queue: str, turn: Turn, slots: int) -> Worker:
         beat = timedelta(seconds=self._settings.heartbeat_timeout / 4)
         return Worker(
             self._client,
             task_queue=queue,
             workflows=[Schedule],
-            workflow_runner=UnsandboxedWorkflowRunner(),  # A sandbox would be built for each step.
-            activities=[_as_activity(step)],
+            workflow_runner=UnsandboxedWorkflowRunner(),  # A sandbox would be built for each turn.
+            activities=[_as_activity(turn)],
             max_concurrent_activities=slots,
             max_heartbeat_throttle_interval=beat,
             max_cached_workflows=0,  # A workflow that stuck to a lost worker would stall.
@@ -119,12 +119,12 @@ class Server:
             ) from None
 
 
-def _as_activity(step: Step) -> Callable[[str], Coroutine[object, object, float | None]]:
-    @activity.defn(name=STEP)
-    async def take_step(request_id: str) -> float | None:
+def _as_activity(turn: Turn) -> Callable[[str], Coroutine[object, object, float | None]]:
+    @activity.defn(name=TURN)
+    async def take_turn(request_id: str) -> float | None:
         stop = threading.Event()
-        limit = activity.info().heartbeat_timeout  # That of whoever woke the request.
-        taken = asyncio.wrap_future(in_background(partial(step, request_id, stop)))
+        limit = activity.info().heartbeat_timeout  # As set by whoever woke the request.
+        taken = asyncio.wrap_future(in_background(partial(turn, request_id, stop)))
         while not taken.done():
             activity.heartbeat()
             try:
@@ -133,4 +133,4 @@ def _as_activity(step: Step) -> Callable[[str], Coroutine[object, object, float 
                 stop.set()
         return taken.result()
 
-    return take_step
+    return take_turn

@@ -1,6 +1,6 @@
 """`work` on a shared backlog: serve Temporal's queues until nothing is due.
 
-Temporal decides which machine takes which step. This only wakes the requests that the queue's rules
+Temporal decides which machine takes which turn. This only wakes the requests that the queue's rules
 find due, as when the one that they waited for has landed, and notices when none is left.
 """
 
@@ -16,7 +16,7 @@ from commands.backlog.inbox import Entry, entries
 from commands.backlog.options import Options
 from commands.fleet.backlog import SharedBacklog
 from commands.fleet.errors import Unreachable
-from commands.fleet.steps import SharedShift
+from commands.fleet.turns import SharedShift
 
 _POLL = 2.0  # Seconds between fetches, while this worker only waits for others to finish.
 _SLOW_POLL = 30.0  # Otherwise. Whoever adds, answers or lands a request wakes what is due.
@@ -36,18 +36,18 @@ class SharedDispatcher(Dispatcher):
             True: f"{backlog.queue}.{'land' if options.land else 'follow-up'}",
         }
         self._woken: dict[tuple[str, str], str] = {}  # Each with its commit at the time.
-        self._steps: set[threading.Event] = set()
+        self._turns: set[threading.Event] = set()
         self._request_stopped = threading.Event()
         self._last_contact = time.monotonic()
 
     def run(self) -> list[Entry]:
         self._index.refresh()
-        self._take_stock()  # The allowance must know the backlog before the first step comes.
+        self._take_stock()  # The allowance must know the backlog before the first turn comes.
         with shared_results(), ExitStack() as serving:
             for finished, queue in self._queues.items():
                 slots = 1 if finished else self._options.workers
-                step = partial(self._step, finished=finished)
-                serving.enter_context(self._server.serving(queue, step, slots=slots))
+                turn = partial(self._turn, finished=finished)
+                serving.enter_context(self._server.serving(queue, turn, slots=slots))
             serving.callback(self._shift.cancel.set)
             while self._is_needed():
                 self._wait()
@@ -61,17 +61,17 @@ class SharedDispatcher(Dispatcher):
             self._shift.make_way()
             if self._board.is_live:
                 self._board.show(self._entries())
-            if not (self._steps or self._options.watch):
+            if not (self._turns or self._options.watch):
                 break
         self._request_stopped.clear()
         self._shift.make_way()
 
     def _is_needed(self) -> bool:
         try:
-            had_steps = bool(self._steps)
+            had_turns = bool(self._turns)
             is_any_awake = self._wake_the_due(self._backlog.pull())
         except Unreachable as error:
-            is_patient = self._options.watch or self._steps
+            is_patient = self._options.watch or self._turns
             if not is_patient and time.monotonic() - self._last_contact > _OUTAGE:
                 raise
             warn(error.message)
@@ -79,7 +79,7 @@ class SharedDispatcher(Dispatcher):
         self._last_contact = time.monotonic()
         if self._board.is_live:
             self._board.show(self._entries())
-        return had_steps or is_any_awake or self._is_expecting()
+        return had_turns or is_any_awake or self._is_expecting()
 
     def _wake_the_due(self, commits: dict[str, str]) -> bool:
         """Tell whether Temporal has a request that this worker could take."""
@@ -98,7 +98,7 @@ class SharedDispatcher(Dispatcher):
         return any(self._keep_awake(key, commit) for key, commit in due.items())
 
     def _keep_awake(self, key: tuple[str, str], commit: str) -> bool:
-        """One that was woken and went back to sleep unchanged has nothing that a worker will do."""
+        """A request that was woken and went back to sleep unchanged has nothing for a worker."""
         if is_awake := self._server.is_awake(*key):
             return True
         if is_awake is None:  # The server has lost its database, so all must be woken again.
@@ -110,16 +110,16 @@ class SharedDispatcher(Dispatcher):
         self._woken[key] = commit
         return True
 
-    def _step(self, request_id: str, stop: threading.Event, *, finished: bool) -> float | None:
-        self._steps.add(stop)
+    def _turn(self, request_id: str, stop: threading.Event, *, finished: bool) -> float | None:
+        self._turns.add(stop)
         rest = None
         try:
             with self._board.following(request_id) as progress:
-                rest = self._shift.step(request_id, stop, progress, finished=finished)
+                rest = self._shift.take_turn(request_id, stop, progress, finished=finished)
             if rest is None and (record := self._store.get(request_id)):
                 self._board.report(*entries(self._store, [record], self._store.get))
             return rest
         finally:
-            self._steps.remove(stop)
+            self._turns.remove(stop)
             if rest != 0:
                 self._request_stopped.set()

@@ -1,6 +1,6 @@
-"""A worker's step: fetch a request, do what the queue's rules say is due, and push it.
+"""A worker's turn: fetch a request, do what the queue's rules say is due, and push it.
 
-A step has at most one try of an agent, so a lost worker takes no more than that with it.
+A turn has at most one try of an agent, so a lost worker takes no more than that with it.
 """
 
 import math
@@ -27,9 +27,9 @@ from statemachine.prompts import open_assignments
 from statemachine.record import Record
 from statemachine.states import INITIALIZE
 
-_PASS_ON = 1.0  # Seconds until another worker is asked, if this one has used up its allowance.
-_AFTER_TROUBLE = 5.0
-_AFTER_OWN_FAULT = 60.0  # Seconds for which this worker leaves alone what it could not take up.
+_PASS_ON_SECONDS = 1.0  # Until another worker is asked, if this one has used up its allowance.
+_RETRY_SECONDS = 5.0
+_LEAVE_ALONE_SECONDS = 60.0  # For a request that this machine could not take up.
 _LANES: tuple[Lane, ...] = ("land", "run")
 
 
@@ -44,42 +44,42 @@ class SharedShift(Shift):
         self._backlog = backlog
         self._in_hand: dict[str, _InHand] = {}
 
-    def step(
+    def take_turn(
         self, request_id: str, stop: threading.Event, progress: Progress, *, finished: bool
     ) -> float | None:
-        """Return the seconds until the next step, or None if none is due.
+        """Return the seconds until the next turn, or None if none is due.
 
-        Running and landing have a queue each, so a step is for `finished` requests or the others.
+        Running and landing have a queue each, so a turn is for `finished` requests or the others.
         """
         replica = self._backlog.replica(request_id)
         if replica.is_wanted:
-            return _AFTER_TROUBLE
+            return _RETRY_SECONDS
         try:
             with replica.changing():
                 self._in_hand[request_id] = _InHand(replica, stop)
                 try:
-                    rest = self._step(replica, progress, finished)
+                    rest = self._turn(replica, progress, finished)
                     # No other machine is to get in before the person, whose command wakes it.
-                    return _AFTER_TROUBLE if replica.is_wanted else rest
+                    return _RETRY_SECONDS if replica.is_wanted else rest
                 finally:
                     del self._in_hand[request_id]
         except Overtaken:
-            progress.say("was changed on another machine, so this step is dropped")
+            progress.say("was changed on another machine, so this turn is dropped")
             return 0
         except (Unreachable, Busy) as error:
             progress.say(str(error))
-            return _AFTER_TROUBLE
+            return _RETRY_SECONDS
         except BadInput as error:  # Its ref is gone, or cannot be read.
             progress.say(str(error))
             return None
         except (WfsmError, OSError) as error:
             progress.say(str(error))
             for lane in _LANES:
-                self._put_off(request_id, lane, _AFTER_OWN_FAULT)
-            return _AFTER_TROUBLE
+                self._put_off(request_id, lane, _LEAVE_ALONE_SECONDS)
+            return _RETRY_SECONDS
 
     def make_way(self) -> None:
-        """Stop the steps on requests that a person in this clone is waiting to change."""
+        """Stop the turns on requests that a person in this clone is waiting to change."""
         for replica, stop in list(self._in_hand.values()):
             if replica.is_wanted:
                 stop.set()
@@ -87,13 +87,13 @@ class SharedShift(Shift):
     def lane_for(self, record: Record, find: Find) -> Lane | None:
         return next((lane for lane in _LANES if self.is_due(record, lane, find)), None)
 
-    def _step(self, replica: Replica, progress: Progress, finished: bool) -> float | None:
+    def _turn(self, replica: Replica, progress: Progress, finished: bool) -> float | None:
         store, record = self._store, self._store.load(replica.id)
         if record.finished != finished or not (lane := self.lane_for(record, store.get)):
             replica.leave_unchanged()
-            return None if finished else self._rest(record, _PASS_ON)
+            return None if finished else self._rest(record, _PASS_ON_SECONDS)
         try:
-            replica.furnish()
+            replica.set_up_worktree()
             with claim(store, replica.id) as workflow:
                 if lane == "run":
                     (self._hand_back if finished else self._run)(workflow, progress)
@@ -114,7 +114,7 @@ class SharedShift(Shift):
         return self._rest(record, 0)
 
     def _leave_to_person(self, workflow: ClaimedWorkflow) -> None:
-        self._in_hand[workflow.id].replica.tell_once_pushed()
+        self._in_hand[workflow.id].replica.notify_once_pushed()
 
     def _wants_run(self, record: Record, find: Find) -> bool:
         """Judging a try's work takes no call, so it does not wait for an allowance."""
@@ -131,14 +131,14 @@ class SharedShift(Shift):
                 if is_allowed := may_call():
                     replica.claim()
             except (Overtaken, Unreachable):
-                return False  # The push that ends the step meets the same, and reports it.
+                return False  # The push that ends the turn meets the same, and reports it.
             return is_allowed
 
         if workflow.state is INITIALIZE:
             replica.bring_plan(workflow.workdir)
         if not workflow.open_tasks():  # Tests may come first, and take long or kill the worker.
             with suppress(Unreachable):
-                replica.show_taken()
+                replica.push_taken()
         Runner(
             workflow,
             progress,
@@ -149,7 +149,7 @@ class SharedShift(Shift):
         ).run()
 
     def _rest(self, record: Record, otherwise: float) -> float | None:
-        """Say how long a request that is not being landed has until its next step."""
+        """Say how long a request that is not being landed has until its next turn."""
         is_waiting = (record.pause and not is_limited(record)) or awaited(record, self._store.get)
         if record.finished or is_waiting or not is_in_backlog(record):
             return None
