@@ -12,9 +12,9 @@ import tempfile
 from pathlib import Path
 
 from harness.timing import expect
-from tests.support.fleet import Fleet, TemporalServer
+from tests.support.fleet import PASSING, Fleet, TemporalServer
 
-SETTINGS = 'test_command = "true"\nno_test_needed = ["*"]\nskip = ["research", "plan", "document"]'
+SETTINGS = PASSING + 'skip = ["research", "plan", "document"]'
 ROLES = ("implementer", "reviewer")  # The tasks of each request.
 TOOLS = Path(__file__).parents[1] / ".tools" / "temporal" / "bin"
 

@@ -70,20 +70,20 @@ class Checked:
 
 
 Event = Classified | Judged | Corrected | Checked
-_RECORDS: dict[str, type[Event]] = {
+RECORDS: dict[str, type[Event]] = {
     "classified": Classified,
     "unclassified": Classified,
     "judged": Judged,
     "corrected": Corrected,
     "check": Checked,
 }
-EVENTS = (*_RECORDS, "moved", "paused", "task", "notice", "landed")  # All that the log holds.
+EVENTS = (*RECORDS, "moved", "paused", "task", "notice", "landed")  # All that the log holds.
 
 
 def read_events(lines: Iterable[Mapping[str, object]]) -> Iterator[Event]:
     """Yield the events that have a record. Others are skipped, as is a damaged line."""
     for line in lines:
-        if record := _RECORDS.get(str(line.get("event"))):
+        if record := RECORDS.get(str(line.get("event"))):
             try:
                 yield validate(record, line)
             except ValidationError:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from commands.cli.main import COMMANDS
+from commands.cli.main import COMMANDS, run
 from statemachine import sm_init, sm_load
 from tests.support.work import drive
 
@@ -150,3 +150,12 @@ def test_the_step_path_imports_no_heavy_library(arguments):
     imported = set(json.loads(done.stdout.splitlines()[-1]))
     heavy = {"pydantic", "pydantic_core", "structlog", "anthropic", "markdown_it", "subprocess"}
     assert not imported & {*heavy, "dataclasses"}
+
+
+def test_fail_names_a_closed_standard_input(wfsm, monkeypatch, capfd):
+    wfsm("init", "research caches")
+    wfsm("advance")
+    monkeypatch.setattr("sys.stdin", None)
+
+    assert run(["fail", "--output", "-"]) == 2
+    assert "Standard input is closed." in capfd.readouterr().err

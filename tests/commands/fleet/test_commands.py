@@ -92,7 +92,7 @@ def test_abandon_ends_the_agent_wherever_it_runs(fleet, on, add, where):
 
 
 @pytest.mark.parametrize("where", ["laptop", "worker"])
-def test_a_pause_takes_a_request_from_its_worker_and_is_no_death(fleet, work, on, add, where):
+def test_a_pause_takes_a_request_from_its_worker_and_is_no_death(fleet, work, on, add, wfsm, where):
     fleet.begin(PASSING, heartbeat=HEARTBEAT)
     fleet.script({"implementer": [{"hang": True}, {}]})
     request, worker = add(), fleet.start(fleet.clone("worker"), "work")
@@ -100,9 +100,10 @@ def test_a_pause_takes_a_request_from_its_worker_and_is_no_death(fleet, work, on
 
     on(fleet.folder / where, "pause")
     held = fleet.finish(worker, 3)["workflows"][0]
-    resumed = on(fleet.laptop, "resume")
+    on(fleet.laptop, "resume")
 
-    assert (held["pause_kind"], resumed["runner"]) == ("held", "dead")
+    assert held["pause_kind"] == "held"
+    assert "active, waiting for a worker" in wfsm("status").out
     assert work(fleet.laptop)[request]["verified"]
 
 

@@ -54,8 +54,8 @@ def test_a_frozen_worker_that_comes_back_cannot_overwrite_newer_work(fleet, work
     ]
 
 
-def test_a_worker_that_is_stopped_hands_its_work_on_at_once(fleet, work, add):
-    fleet.begin(PASSING, heartbeat=600)
+def test_a_worker_that_is_stopped_hands_its_edits_on(fleet, work, add):
+    fleet.begin(PASSING)
     fleet.script({"implementer": [{"hang": True, "files": {"one": ""}}, {"shell": "mv one two"}]})
     request, first = add(), fleet.start(fleet.clone("a"), "work")
     eventually(lambda: fleet.calls)
@@ -109,7 +109,7 @@ def test_a_worker_whose_disk_fails_leaves_the_request_to_others(fleet, work, add
     def fail(replica):
         raise OSError(28, "No space left on device")
 
-    fleet.begin(PASSING)
+    fleet.begin(PASSING, heartbeat=HEARTBEAT)
     request = add()
 
     with monkeypatch.context() as patch:

@@ -84,3 +84,17 @@ def test_a_pull_request_that_one_machine_opened_is_found_merged_by_another(fleet
     fleet.git("update-ref", "refs/heads/main", branch)
 
     assert work(fleet.clone("other"))[request]["landed"] == fleet.git("rev-parse", "main")
+
+
+def test_a_landing_that_the_remote_refuses_is_notified_once(fleet, work, ready):
+    told = fleet.folder / "told"
+    (request,) = ready("one", settings=f'notify = "cat >> {told}"')
+    told.unlink()
+    hook = fleet.remote / "hooks" / "update"
+    hook.write_text('#!/bin/sh\n[ "$1" != refs/heads/main ] || { echo Protected.; exit 1; }\n')
+    hook.chmod(0o755)
+
+    left = work(fleet.folder / "worker", "--land", code=3)[request]
+
+    assert (left["landed"], files_on_main(fleet)) == (None, set())
+    assert len(told.read_text().splitlines()) == 1

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from classifiers.scope import CLASSIFIABLE
 from commands.insight import series
 from commands.insight.dashboard import render_dashboard
-from commands.insight.events import EVENTS, Classified, Corrected, Judged, read_events
+from commands.insight.events import RECORDS, Classified, Corrected, Judged, read_events
 from commands.insight.log_report import describe_line
 from commands.insight.measures import Cost, Latency, Ratio
 from commands.insight.usage import summarise
@@ -136,7 +136,7 @@ def test_histograms_hold_their_extremes():
     ]
 
 
-_KEYS = sorted({field.name for record in EVENTS.values() for field in fields(record)})
+_KEYS = sorted({field.name for record in RECORDS.values() for field in fields(record)})
 _VALUES = st.one_of(
     st.none(),
     st.booleans(),
@@ -147,7 +147,7 @@ _VALUES = st.one_of(
 )
 _LINES = st.builds(
     lambda event, rest: {"event": event, **rest},
-    st.sampled_from(list(EVENTS)) | _VALUES,
+    st.sampled_from(list(RECORDS)) | _VALUES,
     st.dictionaries(st.sampled_from(_KEYS), _VALUES, max_size=4),
 )
 
