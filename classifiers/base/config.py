@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-import tomli
+import rtoml
 from pydantic import TypeAdapter, ValidationError
 
 from classifiers.base.errors import BadInput, unknown
@@ -31,11 +31,9 @@ def read_configs(root: Path, start: Path) -> dict[Path, dict[str, Any]]:
 
 def parse_config(text: str, path: Path) -> dict[str, Any]:
     try:
-        document = tomli.loads(text)  # Unlike tomllib, it limits the depth of keys and lists.
-        repr(document)  # A number too long to print would otherwise fail in a later message.
-    except (ValueError, RecursionError) as error:
-        raise bad_setting(f"{path} is not valid TOML: {error}.") from None
-    return document
+        return rtoml.loads(text)  # Unlike tomllib, it bounds keys, lists and numbers.
+    except ValueError as error:
+        raise bad_setting(f"{path} is not valid TOML: {one_line(str(error), 200)}.") from None
 
 
 def check_table(table: object, record: type[Any], where: str) -> dict[str, Any]:

@@ -197,9 +197,9 @@ def test_an_endless_file_is_refused(capped, arguments):
     [
         (lambda: fill(MAX_CONFIG_BYTES, "# A remark.\n"), ""),
         (lambda: fill(MAX_CONFIG_BYTES + 1, "# A remark.\n"), "100 kB"),
-        (lambda: f"yes = {nested(45_000)}", "400 levels"),
-        (lambda: "a." * 45_000 + "a = 1", "1000 parts"),
-        (lambda: f"[{'a.' * 45_000}a]", "1000 parts"),
+        (lambda: f"yes = {nested(45_000)}", "recursion"),
+        (lambda: "a." * 45_000 + "a = 1", "recursion"),
+        (lambda: f"[{'a.' * 45_000}a]", "recursion"),
     ],
     ids=["at the limit", "past it", "lists", "dotted key", "dotted table"],
 )
