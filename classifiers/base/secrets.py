@@ -33,6 +33,8 @@ def hide_secrets(text: str) -> str:
 
     Call this before `text` is shortened or split, because a part of a secret has no known shape.
     """
+    if len(text) < _SHORTEST:  # Most fields of a log line end here.
+        return text
     for name in _VARIABLES:
         key = os.environ.get(name, "").strip()
         if len(key) >= _SHORTEST:
