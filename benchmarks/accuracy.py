@@ -14,7 +14,7 @@ from classifiers.settings import ClassifierSettings
 from commands.cli.rows import read_rows
 from commands.insight.examples import read_example
 from commands.insight.measures import Ratio
-from commands.insight.scoring import Trial, score
+from commands.insight.scores import Trial, score
 from commands.insight.trials import try_example
 from harness.markdown import table
 

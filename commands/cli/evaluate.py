@@ -15,7 +15,7 @@ from commands.cli.command import Command, Result
 from commands.cli.rows import read_rows
 from commands.insight.examples import ROW_HINT, Example, read_example
 from commands.insight.score_report import report_evaluation
-from commands.insight.scoring import Trial, evaluate
+from commands.insight.scores import Trial, evaluate
 from commands.insight.trials import try_example
 from commands.streams import tell
 from statemachine.settings import check_config

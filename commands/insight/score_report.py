@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from classifiers.base.text import one_line
 from commands.insight.layout import Row, counted, section
 from commands.insight.measures import NO_DATA, Ratio
-from commands.insight.scoring import Disagreement, Evaluation, Mistake, Score
+from commands.insight.scores import Disagreement, Evaluation, Mistake, Score
 
 LISTED = 10
 _TEXT_WIDTH = 50

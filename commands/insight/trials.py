@@ -10,7 +10,7 @@ from classifiers.llm.classifier import ModelClassifier, NoAnswer
 from classifiers.modes import classifier_for
 from classifiers.settings import ClassifierSettings
 from commands.insight.examples import Example
-from commands.insight.scoring import Trial
+from commands.insight.scores import Trial
 
 
 def try_example(example: Example, settings: ClassifierSettings) -> Trial:

@@ -22,14 +22,14 @@ from statemachine import MissingEvidence, sm_init
 from statemachine.plans.model import MAX_PLAN_BYTES, MAX_UNITS
 from statemachine.storage.checkpoint import MAX_CHECKPOINT_BYTES
 from statemachine.workflow import MAX_REASON
-from tests.durability.journey import APPROVED, INIT, LONG, do_tasks, done
+from tests.durability.journey import APPROVED, INIT, do_tasks, done
+from tests.support.programs import long_only
 from tests.support.work import do, drive
 
 MEMORY_BYTES = 512 * 2**20
 PROCESSOR_SECONDS = 30
 FAR_TOO_DEEP = 200_000
 
-long_only = pytest.mark.skipif(not LONG, reason="set WFSM_TEST_LONG=1 to run it")
 
 FILE = "given"
 REQUEST = ("init", "-")

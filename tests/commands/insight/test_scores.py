@@ -5,7 +5,7 @@ from classifiers.scope import CLASSIFIABLE
 from commands.insight.examples import Example
 from commands.insight.measures import Cost, Latency, Ratio
 from commands.insight.score_report import report_evaluation
-from commands.insight.scoring import Trial, evaluate, score
+from commands.insight.scores import Trial, evaluate, score
 
 RESEARCH, PLAN, REVISE, BUILD, DEBUG = CLASSIFIABLE
 
