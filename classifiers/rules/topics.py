@@ -12,6 +12,7 @@ from itertools import takewhile
 from textwrap import shorten
 from typing import NamedTuple
 
+from classifiers.base.paths import name_in_path
 from classifiers.base.secrets import hide_secrets
 from classifiers.base.text import one_line, slugify
 from classifiers.classification import MAX_TOPICS, Topic
@@ -41,8 +42,6 @@ _NO_WORK = (Step.NONE, Step.CHORE, Step.COURTESY)
 _LISTING = ("<comma>", "and", "or", "&", "plus", "as well as")
 _ARTICLE = re.compile(r"(?<!\S)(?:the|an?)\s", re.IGNORECASE)
 _QUOTES = re.compile('[`"“”]')
-_TICKET_IN_LINK = re.compile(r"/(?:issues?|pull)/(\d+)")
-_PATH_NOISE = re.compile(r"\d+|.|plans?|specs?|docs?|src|lib|reports?|phase|index|main|output")
 
 
 class _Subject(NamedTuple):
@@ -133,7 +132,7 @@ def _next_phrase(text: str, words: Sequence[Word], verbs: set[Word]) -> Sequence
     """Return the phrase around the first word that says something. It is empty if none does."""
     for at, word in enumerate(words):
         if "path" in word.tags:
-            if _name_in_path(text[word.start : word.end]):
+            if name_in_path(text[word.start : word.end]):
                 return [word]
         elif word not in verbs and _says_something(word):
             start = _start(words, at, verbs)
@@ -222,20 +221,8 @@ def _breaks_off(
 
 def _name(text: str, phrase: Sequence[Word]) -> str:
     typed = text[phrase[0].start : phrase[-1].end]
-    name = _name_in_path(typed) if "path" in phrase[0].tags else _QUOTES.sub("", typed)
+    name = name_in_path(typed) if "path" in phrase[0].tags else _QUOTES.sub("", typed)
     return one_line(name, 2 * _MAX_NAME) or one_line(typed, _MAX_NAME)
-
-
-def _name_in_path(path: str) -> str:
-    """Return the last part that says something: "auth" for specs/042_auth/plans/001_plan.md."""
-    if ticket := _TICKET_IN_LINK.search(path):
-        return f"issue {ticket[1]}"
-    stem = re.sub(r"\.\w{1,5}$", "", path[-200:].strip("`\"'"))
-    for part in reversed(stem.split("/")):
-        words = [w for w in re.findall(r"[^\W_]+", part) if not _PATH_NOISE.fullmatch(w.lower())]
-        if words:
-            return " ".join(words[:5])
-    return ""
 
 
 def _slug(name: str) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
+from classifiers.base.paths import name_in_path
 from classifiers.base.text import slugify
 from classifiers.judgments.branch.cues import CUES, OPENINGS, BranchType
 from classifiers.judgments.branch.template import from_template
@@ -51,6 +52,12 @@ _COURTESY = any_of(
     r"|go ahead and"
     r"|(?:i|we)(?: need| want| would like|'d like)(?: you)? to|we should|need to|todo:|task:"
     r"|\[[\w -]{1,20}\]|[a-z]{2,10}-\d{1,6}:?|[^\w`]+)(?:[, ]+|(?<=\W))){0,5}"
+)
+# A document that is carried out names the work, and does not make the work documentation.
+_CARRY_OUT = any_of(
+    r"(?:implement|execute|do|follow|carry out|build|work through) "
+    r"(?:(?:the|plan|spec|tasks|steps|phase|\d+|of|in|at|from) ){0,5}"
+    r"[`@]?(\S{1,200}\.md[cx]?)\b`?"
 )
 # What follows these words is a side task or a reason: "add export, with tests and docs".
 _SIDE = any_of(
@@ -139,6 +146,8 @@ def _request(text: str) -> str:
     for lead in (_PREFIX, _COURTESY):
         if found := lead.match(words):
             words = words[found.end() :] or words
+    if found := _CARRY_OUT.match(words):
+        return f"implement {name_in_path(found[1]) or 'plan'}{words[found.end() :]}"
     return words
 
 
