@@ -15,7 +15,7 @@ class _Account:
 
     workflow: WorkflowView
     opening: float
-    ceiling: float = 0.0  # Up to here, it is promised to the agents under way.
+    ceiling: float = 0.0  # Money up to this cost is promised to the agents under way.
 
     @property
     def cost(self) -> float:
@@ -29,8 +29,8 @@ class Allowance:
         self._options, self._lock = options, threading.RLock()
         self._open: dict[str, _Account] = {}
         self._closed_cost, self._calls = 0.0, 0
-        self.workflows = 0  # How many the backlog has had, which sets the default for calls.
-        self.sharers = 1  # How many are in hand.
+        self.workflows = 0  # How many workflows the backlog has had. It sets the default for calls.
+        self.sharers = 1  # How many workflows are in hand, and share what money is left.
 
     @contextmanager
     def charging(self, workflow: WorkflowView) -> Iterator[None]:

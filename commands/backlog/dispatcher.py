@@ -26,9 +26,9 @@ from statemachine.record import Record
 from statemachine.storage.store import Store
 
 _POLL = 0.5  # Seconds between looks at what other processes have done.
-_IDLE_POLLS = 10  # After so many with no news, the clock or another process's death may be some.
-_LANDINGS = 2  # Their lock lets one go at a time, while the one before it tidies up.
-_GRACE = 5.0  # For agents to be ended. A landing is safe to leave at any point.
+_IDLE_POLLS = 10  # Work also comes due with no checkpoint changing, as when another process dies.
+_LANDINGS = 2  # One landing holds the merge queue's lock, while the one before it tidies up.
+_GRACE = 5.0  # Seconds for agents to be ended. A landing is safe to leave at any point.
 
 
 class Dispatcher:
@@ -84,7 +84,7 @@ class Dispatcher:
     def _take_stock(self) -> None:
         index, shift = self._index, self._shift
         shift.resting = {str(r.usage.limited) for r in index.open.values() if is_resting(r)}
-        shift.allowance.workflows = len(index.met)
+        shift.allowance.workflows = len(index.listed)
 
     def _give_right_of_way(self) -> None:
         ours = dict(self._in_hand.values())
@@ -145,7 +145,7 @@ class Dispatcher:
 
     def _entries(self) -> list[Entry]:
         find = self._index.find
-        return entries(self._store, filter(None, map(find, self._index.met)), find)
+        return entries(self._store, filter(None, map(find, self._index.listed)), find)
 
 
 @contextmanager

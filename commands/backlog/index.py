@@ -19,8 +19,8 @@ class Index:
         self._stamps: dict[str, tuple[int, int]] = {}
         self._folder_stamp: int | None = None
         self._records: dict[str, Record] = {}
-        self.open: dict[str, Record] = {}  # Those of the backlog with something left, in order.
-        self.met: set[str] = set()  # Those that have been open with work to do or to land.
+        self.open: dict[str, Record] = {}  # The backlog's workflows with something left, in order.
+        self.listed: set[str] = set()  # Every id that has had work to do or to land: the report.
 
     def find(self, workflow_id: str) -> Record | None:
         return self._records.get(workflow_id)
@@ -55,7 +55,7 @@ class Index:
             return
         self.open[workflow_id] = record
         if not record.finished or has_code_to_land(record):
-            self.met.add(workflow_id)
+            self.listed.add(workflow_id)
 
     def _stamps_on_disk(self) -> dict[str, tuple[int, int]]:
         stamps = {}

@@ -28,7 +28,7 @@ LANES: tuple[Lane, ...] = ("run", "land")
 
 _HANDED_BACK = 1  # How many of a workflow's failed landings go to a debugger.
 _LOOK_AGAIN = 60.0  # Seconds, for a pull request's merge or for uncommitted work to be moved.
-_BUSY_AGAIN = 3.0
+_BUSY_AGAIN = 3.0  # Seconds, for a workflow that another process has.
 
 
 class Shift:
@@ -145,7 +145,7 @@ class Shift:
                 workflow.put_away()
         except NotLanded as error:
             progress.say(error.message)
-            wait = 0.0  # It is not due again before a debugger has had it.
+            wait = 0.0  # The landing is not due again before a debugger has had it.
             if not self._is_owed_a_debugger(workflow.record):
                 self._leave_to_person(workflow)
         except (WfsmError, OSError) as error:

@@ -21,10 +21,10 @@ from statemachine.record import Baseline
 from statemachine.storage.revival import revive
 
 # The project may have a package with one of our names, so ours go first on the path.
-# Importing makes many objects and no garbage, so the collector is kept away from them.
+# Importing makes many objects and no garbage, so the collector runs seldom.
 _BOOT = (
-    "import gc, sys; gc.disable(); sys.path.insert(0, sys.argv[1]); "
-    "from statemachine.workspace.worker import main; gc.freeze(); gc.enable(); main(sys.argv[2])"
+    "import gc, sys; gc.set_threshold(100_000); sys.path.insert(0, sys.argv[1]); "
+    "from statemachine.workspace.worker import main; main(sys.argv[2])"
 )
 
 

@@ -13,7 +13,7 @@ from classifiers import WfsmError
 from tests.support.programs import git
 
 # Each case is a whole landing, so the quick suite takes a sample of the calls.
-STRIDE = 1 if os.environ.get("WFSM_TEST_LONG") else 11
+STRIDE = 1 if os.environ.get("WFSM_TEST_LONG") else 17
 
 
 class Saboteur:
