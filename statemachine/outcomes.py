@@ -19,7 +19,13 @@ from statemachine.checks.outcomes import (
 from statemachine.errors import MissingEvidence
 from statemachine.flows import flow_for
 from statemachine.record import Failure, FlowStep, Record
+from statemachine.states import INITIALIZE, path_between
 from statemachine.workspace.workspace import Workspace
+
+_STARTED_OVER = (
+    "This was first tried as a small change, and an agent found it too big for that. Its edits are "
+    "still in the project, and its report is among the files to read."
+)
 
 
 def run_checks(record: Record, space: Workspace, step: FlowStep) -> list[Outcome]:
@@ -114,13 +120,22 @@ def _conclude(record: Record, space: Workspace, step: FlowStep, outcomes: list[O
 
 
 def _start_over_in_full(record: Record, reason: str) -> None:
-    """Keep the edits, the baseline and what the agent learnt, and take the scope's full route."""
+    """Keep the edits, the baseline and what the agents learnt, and take the scope's full route."""
     assignments.keep_outputs(record)
-    record.size, record.flow = (
-        "large",
-        flow_for(record.scope, record.settings, name=record.flow.name),
-    )
-    record.done, record.proofs, record.completed_states = {}, [], []
+    # A custom step counts its output as work done, so from now on that is only for reading.
+    record.artifacts = [
+        replace(artifact, step="") if artifact.step in record.settings.steps else artifact
+        for artifact in record.artifacts
+    ]
+    moves.void(record, record.flow.steps)
+    record.completed_states, record.sent_back = [], []
+    record.rounds, record.rechecks, record.failure = 0, 0, None
+    record.size = "large"
+    record.flow = flow_for(record.scope, record.settings, name=record.flow.name)
     first = record.flow.steps[0]
-    moves.show(record, first.state, f"rewind: {reason}")
-    moves.start_visit(record, first)
+    on_the_way = {first.name, *path_between(INITIALIZE, first.state)}
+    # A person who is to be asked first is asked by the gate out of `initialize`.
+    step = first if on_the_way.isdisjoint(record.settings.ask_before) else None
+    moves.show(record, step.state if step else INITIALIZE, f"rewind: {reason}")
+    moves.start_visit(record, step)
+    record.visit.note = _STARTED_OVER

@@ -49,9 +49,9 @@ def open_assignments(record: Record) -> list[Assignment]:
     return [task for task in visit.tasks if task.agent != "finished"]
 
 
-def may_be_too_big(record: Record) -> bool:
-    """Tell whether the current task is the one that may refuse the short route."""
-    return record.size == "small" and not record.quick and record.step is record.flow.author
+def may_be_too_big(record: Record, task: Assignment) -> bool:
+    """Tell whether `task` may refuse the short route, as any that edits there can."""
+    return record.size == "small" and not record.quick and task.edits
 
 
 def render(record: Record, task: Assignment) -> Task:
@@ -117,7 +117,7 @@ def _checks(record: Record, task: Assignment) -> str:
 def _ways_out(record: Record, task: Assignment) -> list[str]:
     offers = {
         _NO_CHANGE: _is_author(record, task),
-        _TOO_BIG: may_be_too_big(record),
+        _TOO_BIG: may_be_too_big(record, task),
         _BLOCKED: True,
     }
     return [offer for offer, applies in offers.items() if applies]

@@ -9,7 +9,7 @@ import pytest
 from statemachine import Refused, sm_init, sm_load
 from tests.support.programs import WFSM
 from tests.support.proofs import BROKEN_SHOP, SHOP, TESTS, UNITTEST, commit, write
-from tests.support.work import Agent, do, drive
+from tests.support.work import CHANGES, Agent, do, drive
 
 pytestmark = pytest.mark.usefixtures("repo")
 
@@ -59,6 +59,30 @@ def test_too_big_starts_over_once_and_keeps_the_edits_and_what_was_learnt(repo):
     assert (str(first.output) in researcher.prompt, (repo / "work.txt").exists()) == (True, True)
     assert drive(workflow, implementer="Done.\n\nStatus: TOO_BIG\n").count("researcher") == 1
     assert workflow.verified
+
+
+def test_a_debugger_can_find_it_too_big_and_the_full_route_then_does_every_step(repo):
+    (repo / "wfsm.toml").write_text('[steps.log]\nkind="edit"\nprompt="Log."\nafter="implement"')
+    workflow = sm_init("add a page", classification=judged(), size="auto", test_command="true")
+    drive(workflow, until="debugger", reviewer=CHANGES)
+    (debugger,) = do(workflow, debugger="It takes a new design.\n\nStatus: TOO_BIG\n")
+
+    (researcher,) = workflow.advance()
+
+    assert ("TOO_BIG" in debugger.prompt, "too big" in researcher.prompt) == (True, True)
+    assert (workflow.tests, workflow.review, workflow.rounds) == ("not-run", None, 0)
+    assert (drive(workflow).count("log"), workflow.verified) == (1, True)
+
+
+def test_too_big_does_not_pass_a_person_who_is_to_be_asked():
+    options = {"scope": "full-implementation", "size": "small", "ask_before": ["research"]}
+    workflow = sm_init("add a page", **options)
+    drive(workflow, implementer="Hm.\n\nStatus: TOO_BIG\n")
+    assert workflow.pause_kind == "asked"
+
+    workflow.approve()
+
+    assert [task.role for task in workflow.advance()] == ["researcher"]
 
 
 def test_quick_ignores_too_big():
