@@ -1,6 +1,6 @@
 """Which steps a workflow has: the built-in flows, and those that `wfsm.toml` shapes or adds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from classifiers.base.errors import BadInput, choose
 from classifiers.scope import Scope
@@ -44,16 +44,16 @@ def flow_for(
     name = name or scope.value
     listed = listed_steps(name, settings)
     if short:
-        listed = [each for each in listed if each not in _ONLY_IF_LARGE]
+        listed = _without(_ONLY_IF_LARGE, listed, settings)
         if "implement" not in listed and "debug" in listed[:1]:
             listed[0] = "implement"  # The table has no way to `debug` without a plan.
     elif has_plan and scope is Scope.FULL_IMPLEMENTATION:
-        listed = [each for each in listed if each not in PREPARATION]
+        listed = _without(PREPARATION, listed, settings)
     verdicts = [each for each in listed if each in _VERDICTS and each not in settings.skip]
     if verdicts and "debug" not in listed:  # It comes with them, and a step may be `after` it.
         listed.insert(listed.index(verdicts[-1]) + 1, "debug")
-    joined = [each for each in _with_joiners(listed, settings) if each not in settings.skip]
-    return build_flow(name, joined, settings)
+    joined = _with_joiners(listed, settings)
+    return build_flow(name, _without(settings.skip, joined, settings), settings)
 
 
 def skips_the_change(scope: Scope, settings: Settings) -> bool:
@@ -93,7 +93,8 @@ def build_flow(name: str, names: Sequence[str], settings: Settings) -> Flow:
     for step in flow.steps:
         path = path_between(state, step.state)
         if step.state is not state and not (path and state.phase < step.state.phase):
-            raise _cannot_run(name, f"{step.name} cannot follow {state}")
+            before = placed[placed.index(step) - 1]
+            raise _cannot_run(name, f"{step.name} cannot follow {before.name}")
         flow.route, state = flow.route + path, step.state
     flow.route = [*flow.route, COMPLETE]
     return flow
@@ -136,6 +137,18 @@ def _with_debug(placed: list[FlowStep], settings: Settings) -> list[FlowStep]:
     )
     place = 1 + max(index for index, step in enumerate(placed) if step.state is state)
     return [*placed[:place], debug, *placed[place:]]
+
+
+def _without(unwanted: Collection[str], names: list[str], settings: Settings) -> list[str]:
+    """Leave steps out. A review of research or a plan that is left out has nothing to read."""
+    kept, subject = [], ""
+    for name in names:
+        own = settings.steps.get(name)
+        if not (own and own.kind == "review"):
+            subject = name
+        if name not in unwanted and not (subject in PREPARATION and subject in unwanted):
+            kept.append(name)
+    return kept
 
 
 def _with_joiners(listed: list[str], settings: Settings) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from classifiers.modes import resolve_mode
+from statemachine.checks.command import command_of
 from statemachine.config import Settings
 from statemachine.errors import Refused
 from statemachine.flows import PREPARATION
@@ -82,8 +83,23 @@ def carry_over(earlier: Record, record: Record) -> None:
     record.artifacts = [replace(artifact, step="") for artifact in earlier.artifacts]
     if not earlier.flow.edits:  # Research and a plan that have been built on are spent.
         record.open_requests = [*earlier.open_requests, earlier.description][-_MAX_EARLIER:]
-        # Its last step is what the new request asks for, so that is never spared.
-        spared = [step.name for step in record.flow.steps[:-1] if step.name in PREPARATION]
-        record.done = {name: None for name in spared if name in earlier.done}
-        if record.plan is None:
-            record.done.pop(PREPARATION[-1], None)
+        record.done = dict.fromkeys(_spared_steps(earlier, record))
+        record.proofs = [proof for proof in earlier.proofs if proof.step in record.done]
+
+
+def _spared_steps(earlier: Record, record: Record) -> list[str]:
+    """List the research and planning that `earlier` did, with the custom steps that built on it."""
+    steps, fell_short = record.flow.steps, {proof.check for proof in earlier.shortfalls}
+    kept = {name for name in PREPARATION if name in earlier.done}
+    if record.plan is None:
+        kept.discard(PREPARATION[-1])
+    # The work of the last state is what the new request asks for.
+    states = {step.state for step in steps if step.name in kept} - {steps[-1].state}
+    return [
+        step.name
+        for step in steps
+        if step.state in states
+        and step.name in earlier.done
+        and step.name not in fell_short
+        and not command_of(record, step.name)  # A `check` must pass on the new work's files.
+    ]

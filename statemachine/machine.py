@@ -69,6 +69,8 @@ def unsure(record: Record, step: FlowStep | None) -> Ask | None:
     why, threshold = record.classification, record.settings.classifier.confidence_threshold
     if step and _is_first_edit(record, step) and why.edit_confidence < threshold:
         doubt = f"{record.scope} is a guess (confidence {why.confidence:.2f})"
+        if why.confidence >= threshold:  # A custom step edits, in a scope that only reads.
+            doubt = f"{record.scope} asks for no change"
         return Ask("unsure", f"{doubt}, and {step.name} changes code.")
     return None
 

@@ -4,7 +4,7 @@ A subfolder's file wins over the root's, key by key, and its commands run in its
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ from statemachine.suites.detect import detect_test_command
 MAX_STEPS = 50
 
 _TABLES = {"roles": RoleSettings, "steps": StepSettings, "workflows": WorkflowSettings}
+_REQUIRED_KEYS = {"steps": ("kind", "prompt"), "workflows": ("steps",)}
 _BUILT_IN_ROLES = [role for role in BUILT_IN.values() if role]
 _PROOFS = ("changed", "tests", "tests-kept", "fail-to-pass")
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
@@ -106,7 +107,10 @@ def _entries(key: str, table: object, path: Path) -> dict[str, Any]:
         example = f"[{key}]" if key == "checks" else f"[{key}.NAME]"
         raise bad_setting(f"{key} in {path} must be a table, such as {example}.")
     for name, entry in table.items() if key in _TABLES else ():
-        check_table(entry, _TABLES[key], f"[{key}.{name}] of {path}")
+        where = f"[{key}.{name}] of {path}"
+        check_table(entry, _TABLES[key], where)
+        if lacking := [each for each in _REQUIRED_KEYS.get(key, ()) if each not in entry]:
+            raise bad_setting(f"{where} has no {lacking[0]}.", "Add that key.")
     return table
 
 
@@ -157,16 +161,22 @@ def _resolve_names(settings: Settings) -> None:
     """Check each mention of a step, a state or a role, and spell it as it was defined."""
     steps = [*BUILT_IN, *settings.steps]
     places = dict.fromkeys([*map(str, State), *steps])
-    settings.ask_before = [choose("state", name, places) for name in settings.ask_before]
-    settings.skip = [choose("step", name, steps) for name in settings.skip]
+    settings.ask_before = [
+        _choose("state", name, places, "ask_before") for name in settings.ask_before
+    ]
+    settings.skip = [_choose("step", name, steps, "skip") for name in settings.skip]
     roles = [*_BUILT_IN_ROLES, *settings.steps]
-    settings.roles = {choose("role", name, roles): own for name, own in settings.roles.items()}
-    for workflow in settings.workflows.values():
-        workflow.steps = [choose("step", name, steps) for name in workflow.steps]
+    settings.roles = {
+        _choose("role", name, roles, "[roles]"): own for name, own in settings.roles.items()
+    }
+    for name, workflow in settings.workflows.items():
+        workflow.steps = [
+            _choose("step", each, steps, f"[workflows.{name}]") for each in workflow.steps
+        ]
     scopes = {fold(scope): str(scope) for scope in Scope}
     settings.workflows = {scopes.get(fold(n), n): own for n, own in settings.workflows.items()}
-    for step in settings.steps.values():
-        step.after = step.after and choose("step", step.after, steps)
+    for name, step in settings.steps.items():
+        step.after = step.after and _choose("step", step.after, steps, f"[steps.{name}]")
     for name in settings.steps:
         chain = [name]
         while (own := settings.steps.get(chain[-1])) and own.after:
@@ -174,3 +184,10 @@ def _resolve_names(settings: Settings) -> None:
                 circle = " after ".join([*chain, own.after])
                 raise bad_setting(f"The steps go round in a circle: {circle}.")
             chain.append(own.after)
+
+
+def _choose(kind: str, typed: str, choices: Iterable[str], where: str) -> str:
+    try:
+        return choose(kind, typed, choices)
+    except BadInput as error:
+        raise BadInput(f"{error.message[:-1]} in {where}.", error.hint, code=error.code) from None

@@ -22,7 +22,7 @@ def own_check(record: Record, space: Workspace) -> Outcome:
     proofs = [Proof(name, finding.result, finding.detail)]
     if finding.remedy:
         return Failed(f"the check of {name} failed", finding.brief, finding.key, proofs=proofs)
-    return Passed(proofs=proofs)
+    return Passed("" if record.visit.tasks else f"the check of {name} still passes", proofs=proofs)
 
 
 def was_done(record: Record, space: Workspace) -> Outcome:

@@ -7,7 +7,7 @@ import pytest
 from classifiers.base.log import read_log
 from statemachine import BadInput, State, sm_init, sm_load
 from tests.support.programs import REPO
-from tests.support.work import CHANGES, Agent, do, drive
+from tests.support.work import CHANGES, PLAN, Agent, do, drive
 
 pytestmark = pytest.mark.usefixtures("repo")
 
@@ -142,7 +142,9 @@ def test_a_subfolders_file_wins_and_its_commands_run_there(repo, monkeypatch):
         ('[workflows.a]\nsteps = ["test", "test"]', "twice"),
         ("[workflows.a]\nsteps = []", "no steps"),
         ('[workflows.a]\nstep = ["test"]', "Did you mean 'steps'"),
-        ('[steps.a]\nkind = "edit"', "prompt"),
+        ('[workflows.a]\nsteps = ["test", "implement"]', "implement cannot follow test"),
+        ('[steps.a]\nkind = "edit"', r"\[steps.a\] of .* has no prompt"),
+        ('[steps.a]\nkind = "edit"\nprompt = "x"\nafter = "b"', r"'b' in \[steps.a\]"),
         ('[steps.a]\nkind = "gate"\nprompt = "x"', "kind"),
         ('[steps.review]\nkind = "edit"\nprompt = "x"', "cannot be called"),
         ('[steps."../a"]\nkind = "edit"\nprompt = "x"', "cannot be called"),
@@ -204,3 +206,38 @@ def test_no_working_state_is_named_outside_the_states_flows_steps_migration_and_
 
     assert found
     assert [path for path in found if not allowed.search(path)] == []
+
+
+CRITIC = '[steps.critic]\nkind = "review"\nprompt = "Find the holes."\n'
+
+
+@pytest.mark.parametrize("options", [{"size": "small"}, {"plan": "plan.md"}, {"skip": ["plan"]}])
+def test_a_review_of_the_plan_is_left_out_with_the_plan(repo, options):
+    steps = '["plan", "critic", "implement", "test"]'
+    (repo / "wfsm.toml").write_text(f"{CRITIC}[workflows.full-implementation]\nsteps = {steps}")
+    (repo / "plan.md").write_text(PLAN)
+
+    workflow = sm_init("add a page", scope="full-implementation", **options)
+
+    assert workflow.steps == ["implement", "test", "debug"]
+
+
+def test_a_follow_up_repeats_a_custom_step_only_with_the_step_before_it(repo):
+    (repo / "wfsm.toml").write_text(f'{CRITIC}after = "research"')
+    workflow = sm_init("research the cache", scope="research-only")
+    drive(workflow, critic=APPROVED)
+
+    again = workflow.continue_("and its keys?", scope="research-only")
+    assert drive(again, critic=APPROVED) == ["researcher", "critic"]
+    planned = again.continue_("now plan that", scope="research-and-plan")
+
+    assert (drive(planned), planned.verified) == (["planner"], True)
+
+
+def test_an_edit_in_a_scope_that_only_reads_waits_for_a_person(repo):
+    (repo / "wfsm.toml").write_text('[steps.notes]\nkind="edit"\nprompt="Note."\nafter="research"')
+    workflow = sm_init("research the cache", scope="research-only")
+
+    drive(workflow)
+
+    assert "asks for no change, and notes changes code" in workflow.pause_reason
