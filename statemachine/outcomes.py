@@ -101,15 +101,16 @@ def _conclude(record: Record, space: Workspace, step: FlowStep, outcomes: list[O
     assignments.keep_outputs(record)
     visit.outcome = next((each.summary for each in outcomes[::-1] if each.summary), "done")
     visit.tree, visit.job = outcome.facts.get("tree", space.now), None
-    judges = [each for each in flow.steps if each.judges]
-    if isinstance(outcome, Failed) or step in judges[-1:]:
-        record.rounds = min(record.rounds + 1, max(record.rounds, record.settings.max_rounds))
     if isinstance(outcome, Failed) and step.on_failure and not record.gave_up:
+        _count_round(record)
         last = record.failure
         repeated = bool(outcome.key and last and last.key == outcome.key)
         record.failure = Failure(step.name, outcome.brief, outcome.key, repeated)
         visit.failed = True
         return
+    judges = [each for each in flow.steps if each.judges]
+    if step in judges[-1:] and not record.gave_up:
+        _count_round(record)
     if record.failure and record.failure.step == step.name:
         record.failure = None
     record.done[step.name] = visit.tree
@@ -117,6 +118,11 @@ def _conclude(record: Record, space: Workspace, step: FlowStep, outcomes: list[O
         moves.reopen(record, (s for s in flow.steps if s.on_failure == step.name != s.name))
     if isinstance(outcome, Finished):
         record.done = {each.name: visit.tree for each in flow.steps} | record.done
+
+
+def _count_round(record: Record) -> None:
+    if record.rounds < record.settings.max_rounds:
+        record.rounds += 1
 
 
 def _start_over_in_full(record: Record, reason: str) -> None:

@@ -72,9 +72,10 @@ class Flow(Struct):
 
     @property
     def author(self) -> FlowStep | None:
-        """The step that makes the change: the first that edits, by preference a built-in one."""
+        """The step that makes the change: the first that edits, by preference a built-in one.
+        A step that only answers failures is the last choice."""
         editors = (step for step in self.steps if step.edits)
-        return min(editors, key=lambda step: step.name != step.kind, default=None)
+        return min(editors, key=lambda s: (s.on_demand, s.name != s.kind), default=None)
 
 
 class Ticket(Struct):

@@ -31,6 +31,7 @@ def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
     return [
         ("Workflow", workflow.id),
         ("Request", one_line(workflow.description, 200)),
+        ("Follows", _follows(workflow)),
         ("Scope", f"{workflow.scope} (confidence {why.confidence:.2f}; {why.source}{fallback})"),
         ("Why", one_line(why.reasoning, 300)),
         ("Route", route_line(workflow)),
@@ -110,6 +111,14 @@ def _chain(workflow: Workflow, names: Sequence[str], current: str | None) -> str
         for name in names
     )
     return "".join(arrow + name for arrow, name in links)[3:]
+
+
+def _follows(workflow: Workflow) -> str:
+    """Name the workflow that this one continues, and at the start the steps that it is spared."""
+    spared = ", ".join(record_of(workflow).done) if workflow.state is INITIALIZE else ""
+    if workflow.continues and spared:
+        return f"{workflow.continues} (already done: {spared})"
+    return workflow.continues or ""
 
 
 def _proof(workflow: Workflow) -> str:

@@ -241,3 +241,21 @@ def test_an_edit_in_a_scope_that_only_reads_waits_for_a_person(repo):
     drive(workflow)
 
     assert "asks for no change, and notes changes code" in workflow.pause_reason
+
+
+def test_a_custom_step_that_makes_the_change_is_sent_back_once_for_making_none(team):
+    (team / "wfsm.toml").write_text(f'{TEAM}[workflows.log]\nsteps = ["changelog", "test"]')
+    (team / "CHANGELOG.md").write_text("Unreleased\n")
+    workflow = sm_init("log the release", workflow="log")
+
+    roles = drive(workflow, edits=False)
+
+    assert (roles, workflow.status, workflow.verified) == (["changelog"] * 2, "complete", False)
+
+
+def test_one_pass_of_tests_and_review_is_one_round_though_nothing_mends_its_failure():
+    workflow = sm_init("add a page", quick=True, test_command="false", skip=["debug"])
+
+    drive(workflow)
+
+    assert (workflow.tests, workflow.review, workflow.rounds) == ("failed", "APPROVED", 1)

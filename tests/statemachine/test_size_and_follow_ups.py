@@ -153,6 +153,12 @@ def test_research_a_plan_and_a_build_are_one_piece_of_work(wfsm, tmp_path):
     assert (last["verified"], last["folder"]) == (True, str(sm_load(last["continues"]).folder))
 
 
+def test_a_follow_up_says_what_it_follows_and_what_it_is_spared(wfsm):
+    drive(earlier := sm_init("research the cache"))
+
+    assert f"{earlier.id} (already done: research)" in wfsm("continue", "now plan that").out
+
+
 def test_only_a_complete_workflow_is_continued():
     with pytest.raises(Refused, match="Finish it first"):
         sm_init("research the cache").continue_("now plan that")
