@@ -44,7 +44,9 @@ def flow_for(
     name = name or scope.value
     listed = listed_steps(name, settings)
     if short:
-        listed = _without(_ONLY_IF_LARGE, listed, settings)
+        author = build_flow(name, listed, settings).author
+        needless = [each for each in _ONLY_IF_LARGE if not (author and author.name == each)]
+        listed = _without(needless, listed, settings)
         if "implement" not in listed and "debug" in listed[:1]:
             listed[0] = "implement"  # The table has no way to `debug` without a plan.
     elif has_plan and scope is Scope.FULL_IMPLEMENTATION:

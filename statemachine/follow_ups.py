@@ -89,17 +89,21 @@ def carry_over(earlier: Record, record: Record) -> None:
 
 def _spared_steps(earlier: Record, record: Record) -> list[str]:
     """List the research and planning that `earlier` did, with the custom steps that built on it."""
-    steps, fell_short = record.flow.steps, {proof.check for proof in earlier.shortfalls}
-    kept = {name for name in PREPARATION if name in earlier.done}
-    if record.plan is None:
-        kept.discard(PREPARATION[-1])
+    steps = record.flow.steps
     # The work of the last state is what the new request asks for.
-    states = {step.state for step in steps if step.name in kept} - {steps[-1].state}
-    return [
-        step.name
-        for step in steps
-        if step.state in states
-        and step.name in earlier.done
-        and step.name not in fell_short
+    done = [
+        step for step in steps if step.name in earlier.done and step.state is not steps[-1].state
+    ]
+    reusable = PREPARATION if record.plan else PREPARATION[:-1]
+    built_in = [step for step in done if step.name in reusable]
+    has_new_plan = record.plan not in (None, earlier.plan)
+    passed = {proof.check for proof in earlier.proofs if proof.result == "passed"}
+    custom = [
+        step
+        for step in done
+        if step.name in passed
+        and any(step.state is each.state for each in built_in)
+        and not has_new_plan
         and not command_of(record, step.name)  # A `check` must pass on the new work's files.
     ]
+    return [step.name for step in built_in + custom]

@@ -156,7 +156,9 @@ class Commands(RuleBasedStateMachine):
         assert stored.items() <= self.watched.stored().items()
         if not reply.error:
             self.watched = Watched(reply.data)
-            assert (self.shown["continues"], self.shown["proof"]) == (earlier, [])
+            assert self.shown["continues"] == earlier
+            # Only the review of a plan that is taken over can still hold.
+            assert {proof["check"] for proof in self.shown["proof"]} <= {"critique"}
 
     @precondition(lambda self: len(self.watched.history) > 6)
     @rule()

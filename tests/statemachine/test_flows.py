@@ -259,3 +259,9 @@ def test_one_pass_of_tests_and_review_is_one_round_though_nothing_mends_its_fail
     drive(workflow)
 
     assert (workflow.tests, workflow.review, workflow.rounds) == ("failed", "APPROVED", 1)
+
+
+def test_the_short_route_keeps_the_documenter_where_it_makes_the_change(repo):
+    (repo / "wfsm.toml").write_text('[workflows.docs]\nsteps = ["research", "document"]')
+
+    assert sm_init("explain the cache", workflow="docs", size="small").steps == ["document"]
