@@ -127,6 +127,7 @@ def name_words(kind: BranchType, text: str) -> str:
     """Return the few words, joined by hyphens, that say what is changed. There may be none."""
     _, text = from_template(text[:_MAX_TEMPLATE]) or (kind, text)
     first_sentence = re.split(r"[.;!?] |\n", _request(text))[0]
+    first_sentence = re.sub(r"https?://\S+", lambda link: name_in_path(link[0]), first_sentence)
     words = slugify(first_sentence, limit=_MAX_READ, separator=" ").split()
     if len(words) > 1 and _PREFIXES.get(words[0]) is kind:
         del words[0]  # Not fix/fix-login.

@@ -100,6 +100,7 @@ SIGNS = {
         r"(?:cannot|can't|must not|may not|refus\w{1,4} to) (?:be )?(?:launch|start|run|use)\w{0,3}"
         r" (?:\w+ )?(?:(?:inside|within) (?:another|an?|itself)|(?:as|with) (?:root|sudo))",
         r"(?:stdin|stdout|input device) is not a (?:tty|terminal)",
+        r"/dev/tty\b.{0,20}no such device|a terminal is required|no tty present",
         # Missing programs and full machines.
         r"command not found|(?:sh|env): .{1,60}: (?:not found|no such file or directory)",
         r"executable (?:file )?(?:not found|doesn't exist)",

@@ -21,6 +21,7 @@ from tests.support.programs import git
         ("implement specs/001-rate-limits/tasks.md", "feature/implement-rate-limits"),
         ("do phase 2 of `docs/plans/refactor-parser.md`", "refactor/implement-refactor-parser"),
         ("do a spell check of README.md", "docs/do-spell-check-readme-md"),
+        ("fix https://github.com/acme/shop/issues/313", "fix/issue-313"),
         ("Résumé upload crashes", "fix/resume-upload-crashes"),
         ("\x1b[1mfeat(api)!:\x1b[0m drop v1", "feature/drop-v1"),
     ],

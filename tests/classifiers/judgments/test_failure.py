@@ -44,6 +44,17 @@ def test_a_rate_limit_means_wait_and_go_again(has_changes, suggestion):
     assert analysis.wait_seconds == 30
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sh: 1: cannot open /dev/tty: No such device or address",
+        "sudo: a terminal is required to read the password",
+    ],
+)
+def test_asking_for_a_terminal_where_there_is_none_is_not_tried_again(line):
+    assert outcome(line, 1) == ("environment", "escalate")
+
+
 def test_a_refused_login_means_ask_a_person():
     analysis = analyze_failure(LOGIN, 1, True)
 
