@@ -10,6 +10,7 @@ from pathlib import Path
 from statemachine.suites.results import Case, Outcome
 
 MAX_MESSAGE = 2000
+MAX_LINE_BYTES = 10_000_000
 COLOUR = re.compile(r"\x1b(\[[\d;]*m|\(B)")
 
 
@@ -30,16 +31,16 @@ def read_reports(scratch: Path, workdir: Path) -> list[Report]:
 
 def _read(path: Path, workdir: Path) -> Report:
     report = Report(runner=path.name.partition(".")[0])
-    with path.open("rb") as lines:
-        for line in lines:
+    with path.open("rb") as stream:
+        while line := stream.readline(MAX_LINE_BYTES):
             try:
                 match json.loads(line):
                     case [str() | None as file, str(name), str(outcome), str(message)]:
                         report.cases.append(make_case(workdir, file, name, outcome, message))
                     case {"narrowed": bool(narrowed)}:
                         report.whole, report.narrowed = True, narrowed
-            except ValueError:
-                break  # The process died in the middle of this line.
+            except (ValueError, RecursionError):
+                break  # The line is too long, or the process died in the middle of it.
     return report
 
 

@@ -100,7 +100,7 @@ class Run:
             for raw in process.stdout or ():
                 line = COLOUR.sub("", raw.decode(errors="replace"))
                 if line.startswith('{"reason":"'):
-                    line = self._read_build(line, sources)
+                    line = self.read_build(line, sources)
                 elif self.divided and _NO_SUCH_TARGET.match(line):
                     process.communicate()
                     return 0  # It belongs to a package that the command leaves out.
@@ -117,16 +117,19 @@ class Run:
                 self.writer.add(each, "", "failed", error)
         return process.returncode
 
-    def _read_build(self, line: str, sources: dict[str, str]) -> str:
+    def read_build(self, line: str, sources: dict[str, str]) -> str:
         """Take in one of cargo's messages, and return what it would have printed for it."""
         try:
             message = json.loads(line)
-        except ValueError:
+        except (ValueError, RecursionError):
             return line
         match message:
             case {"executable": str(binary), "target": {"src_path": str(file)}}:
                 sources[Path(binary).name] = file
-            case {"message": {"rendered": str(text), "level": level}, "target": {"src_path": file}}:
+            case {
+                "message": {"rendered": str(text), "level": level},
+                "target": {"src_path": str(file)},
+            }:
                 if level == "error":
                     self.broken.setdefault(file, text)
                 return text

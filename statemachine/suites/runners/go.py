@@ -14,6 +14,7 @@ from statemachine.suites.probes import wfsm_report
 from statemachine.suites.project_files import text_of
 from statemachine.suites.results import Suite
 
+# A test that starts, and never ends, has failed.
 _OUTCOMES = {"run": "failed", "fail": "failed", "pass": "passed", "skip": "skipped"}
 _FUNCTION = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.MULTILINE)
 _PROGRESS = re.compile(r"\s*(=== [A-Z]+ |--- (PASS|SKIP): |PASS$)")
@@ -62,18 +63,17 @@ class Events:
     def read(self, line: bytes) -> bytes:
         """Take in one line, and return what the command would have printed for it."""
         try:
-            event = json.loads(line)
+            event = {key: each for key, each in json.loads(line).items() if isinstance(each, str)}
             action = event["Action"]
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, AttributeError, KeyError, RecursionError):
             # Before Go 1.24, a package that does not compile is named in plain text.
             if failed := re.match(rb"FAIL\s+(\S+) \[\w+ failed]", line):
-                self.outcomes[failed[1].decode()][""] = "failed"
+                self.outcomes[os.fsdecode(failed[1])][""] = "failed"
             return line
         package = event.get("Package") or event.get("ImportPath", "")
-        test, text = event.get("Test", ""), str(event.get("Output", ""))
-        tests = self.outcomes[package] if action in _OUTCOMES else None
-        if tests is not None:
-            tests[test] = _OUTCOMES[action]  # A test that starts and never ends has failed.
+        test, text = event.get("Test", ""), event.get("Output", "")
+        if action in _OUTCOMES:
+            self.outcomes[package][test] = _OUTCOMES[action]
         if build := event.get("FailedBuild"):
             self.output[package, ""] = self.output[build, ""]
         is_progress = _PROGRESS.match(text)

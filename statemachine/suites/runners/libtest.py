@@ -21,6 +21,7 @@ class Harness:
         self.message: list[str] | None = None  # None until the list of failures begins.
 
     def read(self, line: str) -> None:
+        line = line.replace("\r\n", "\n")  # As it ends under Wine or a terminal.
         if not self.running:
             self.running = bool(re.fullmatch(r"running \d+ tests?\n", line))
             self.outcomes, self.messages, self.message = {}, {}, None
