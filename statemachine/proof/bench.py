@@ -1,7 +1,9 @@
 """Running the project's commands for a proof: on the working tree, or on a copy of a snapshot."""
 
+import math
 import os
 import posixpath
+import time
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -58,47 +60,64 @@ class Bench:
         return stored_run(self._key(tree))
 
     def run_copy(
-        self, tree: str | None, files: Collection[str] | None = None, *, again: bool = False
+        self,
+        tree: str | None,
+        files: Collection[str] | None = None,
+        *,
+        again: bool = False,
+        limit: float = math.inf,
     ) -> Run | None:
-        """Run the tests in `files`, or all, on a copy of `tree`. None if that proves nothing."""
+        """Run the tests in `files`, or all, on a copy of `tree`. None if that proves nothing.
+
+        `limit` is in seconds, and can only shorten `test_timeout`.
+        """
         if tree is None:
             return None
         only = sorted(files) if files else None
         key = self._key(tree, "copy", only)
         if again or key not in self._copied:
-            self._copied[key] = cached(key, partial(self._run_in_copy, tree, only), again=again)
+            execute = partial(self._run_in_copy, tree, only, limit)
+            self._copied[key] = cached(key, execute, again=again)
         return self._copied[key]
 
     def _key(self, tree: str, *more: object) -> str:
         return digest(self.command, self.folder, self._report, tree, *more)
 
     def _run_in_place(self, tree: str | None) -> Run:
-        run = self._execute(self.snapshots.top, environment_in(self.snapshots.workdir), None)
+        run = self._execute(
+            self.snapshots.top, environment_in(self.snapshots.workdir), None, math.inf
+        )
         return replace(run, rewritten=self.snapshots.changed(tree) or [])
 
-    def _run_in_copy(self, tree: str, files: list[str] | None) -> Run | None:
+    def _run_in_copy(self, tree: str, files: list[str] | None, limit: float) -> Run | None:
         log = Path(self._ground.logs, f"{self._stem}.setup.log")
         with copy_of(self.snapshots, tree, self._settings, log=log) as copy:
             if copy.doubt:
                 self.doubt = copy.doubt
                 return None
-            return replace(self._execute(copy.top, copy.env, files), in_copy=True)
+            return replace(self._execute(copy.top, copy.env, files, limit), in_copy=True)
 
-    def _execute(self, top: Path, env: dict[str, str], files: list[str] | None) -> Run:
+    def _execute(
+        self, top: Path, env: dict[str, str], files: list[str] | None, limit: float
+    ) -> Run:
         self._logs += 1
         serial = f".{self._logs}" if self._logs > 1 else ""
         log = Path(self._ground.logs, f"{self._stem}{serial}.log")
         only = files and [posixpath.relpath(name, self.folder) for name in files]
         with take_slot(Path(self._ground.home), self._settings.test_jobs) as slot:
             env = {**env, "WFSM_SLOT": str(slot)}
-            timeout = self._settings.test_timeout
+            timeout = min(self._settings.test_timeout, limit)
             suite = Suite(self.command, top / self.folder, timeout, env, self._report)
+            start = time.monotonic()
             result = run_suite(suite, log, only=only)
+            seconds = time.monotonic() - start
         cases = result.cases and [
             replace(case, file=case.file and posixpath.normpath(f"{self.folder}/{case.file}"))
             for case in result.cases
         ]
-        return Run(self.command, replace(result, cases=cases), str(log), _tail(log))
+        return Run(
+            self.command, replace(result, cases=cases), str(log), _tail(log), seconds=seconds
+        )
 
 
 def _tail(log: Path) -> str:

@@ -4,7 +4,7 @@ import difflib
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from statemachine.proof.additions import only_adds_tests
 from statemachine.proof.harness import graft, steers_tests
@@ -35,6 +35,9 @@ class Change:
     ) -> None:
         self._snapshots = snapshots
         self.old, self.new = Version(snapshots, before), Version(snapshots, after)
+        # Asked once for each broken test, of which one file may have thousands.
+        self.replaced_lines = cache(self._replaced_lines)
+        self.added_lines = cache(self._added_lines)
         self.kinds = {name: self._kind(name, command, name in with_cases) for name in names}
         self.source = self.named(FileKind.SOURCE, FileKind.MANIFEST)
         self._inline = [name for name in self.source if name.endswith(".rs")]
@@ -80,7 +83,7 @@ class Change:
         old, new = self.old.text(name).splitlines(), self.new.text(name).splitlines()
         return list(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm=""))
 
-    def replaced_lines(self, name: str) -> list[tuple[str, str]]:
+    def _replaced_lines(self, name: str) -> list[tuple[str, str]]:
         """Pair each stretch of a file's old lines that is gone with what stands in its place."""
         old, new = self.old.text(name).splitlines(), self.new.text(name).splitlines()
         edits = difflib.SequenceMatcher(None, old, new).get_opcodes()
@@ -94,7 +97,7 @@ class Change:
         old, new = self.old.text(name), self.new.text(name)
         return name.endswith(".py") and bool(old) and only_adds_tests(old, new)
 
-    def added_lines(self, name: str) -> list[str]:
+    def _added_lines(self, name: str) -> list[str]:
         """List the lines that the file's code, less its inline tests, did not have before."""
         old = set(self.old.text(name).splitlines())
         return [line for line in _split(self.new.text(name))[0].splitlines() if line not in old]

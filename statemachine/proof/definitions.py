@@ -20,8 +20,15 @@ _CONSTANT = r"(?:true|\d+|(\w+) ?(?:===?|,) ?\1)"
 # Assertions that hold whatever the code does, or as soon as a name exists.
 _IDLE = re.compile(
     rf"assert\w{{0,9}}(?:\.\w+)?!?[ (]{{1,2}}{_CONSTANT}\)?\s*(?:[;,#}}]|$)|expect\((?:true|\d+)\)"
-    r"|assert(?:True)?[ (](?:callable|hasattr)\(|\btypeof [\w.]+\W{1,20}function|\bor True\b",
+    r"|assert(?:True)?[ (](?:callable|hasattr)\(|\btypeof [\w.]+\W{1,20}function|\bor True\b"
+    r"""|assert(?:In\(| )["'](?:def|class) \w+\(?["'](?: in|,) """,
     re.IGNORECASE,
+)
+# Assertions that almost any value satisfies.
+_FAINT = re.compile(
+    r"assert (?!.*(?:==| and )).* is not None$|(?:self\.)?assertIsNotNone\("
+    r"|assert isinstance\((?!.*(?:==| and )).*, \(?(?:(?:int|float|str|list|dict|bool)\W{0,3})+\)$"
+    r"|expect\(.*\)\.(?:toBeDefined|not\.toBe(?:Null|Undefined))\(\);?$"
 )
 _RECORDING = re.compile(
     r"toMatch\w{0,20}Snapshot|== snapshot\b|\bsnapshot(?: ==|\.assert)|(?:assert|\bt)\.snapshot"
@@ -47,6 +54,11 @@ def find_assertions(code: str, title: str, helper: Callable[[str], str | None]) 
     lines = "\n".join([body, *(_body(helper(name) or "", name) for name in called)]).splitlines()
     starts = (line.strip()[:MAX_LINE] for line in lines)
     return [line for line in starts if _ASSERTION.search(line) and not _IDLE.search(line)]
+
+
+def is_faint(assertion: str) -> bool:
+    """Tell whether a line asks only that there is a value, or that it is of a built-in type."""
+    return _FAINT.match(assertion) is not None
 
 
 def is_recording(assertion: str) -> bool:

@@ -8,7 +8,7 @@ and `copy_runs_own_code` rule these out, and are asked only when a verdict depen
 import posixpath
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from statemachine.proof.bench import Bench
@@ -16,8 +16,9 @@ from statemachine.proof.change import Change
 from statemachine.proof.request import Request
 from statemachine.proof.run import Run, error_of, module_name
 from statemachine.proof.terms import Claim, Ground
-from statemachine.suites import Case, FileKind, Outcome, kind_of_file
+from statemachine.suites import Case, Ending, FileKind, Outcome, kind_of_file
 
+_HANG_SECONDS = 30
 _SPOILED = ")( This file was spoiled, to see whether the tests load it.\n"
 
 
@@ -30,6 +31,8 @@ class Evidence:
     bench: Bench
     before: Run | None  # None: not known.
     after: Run
+    # The ids of tests that passed in an earlier try on the same files as `after`.
+    passed_once: frozenset[str] = field(default=frozenset(), kw_only=True)
 
     @cached_property
     def request(self) -> Request:
@@ -56,7 +59,14 @@ class Comparison(Evidence):
             return self.after
         if not (self.change.tests or self.change.aids):
             return self.before
-        return self.bench.run_copy(self.change.new_tests_on_old_code, files)
+        # The test of a fix for a hang would take the whole of `test_timeout` to say so.
+        tree, limit = self.change.new_tests_on_old_code, _HANG_SECONDS + 5 * self.after.seconds
+        run = self.bench.run_copy(tree, files, limit=limit)
+        if run and run.result.ending is Ending.TIMED_OUT and run.seconds < 2 * limit:
+            control = self.bench.run_copy(self.change.new.tree, files)
+            if control and control.seconds > limit / 2:  # Any copy is slow, as in a first build.
+                return self.bench.run_copy(tree, files, again=True)
+        return run
 
     def holds_in_copy(self, tree: str, cases: list[Case]) -> list[Case]:
         """Return those of the tests, which passed on `tree`, that pass on a copy of it too."""

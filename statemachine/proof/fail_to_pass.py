@@ -4,11 +4,12 @@ import re
 
 from classifiers.base.text import count
 from statemachine.proof.change import Change
-from statemachine.proof.definitions import is_recording
+from statemachine.proof.definitions import is_faint, is_recording
 from statemachine.proof.evidence import Comparison, Evidence, files_of
 from statemachine.proof.globs import needing_tests
+from statemachine.proof.inert import keeps_the_logic
 from statemachine.proof.request import wants_a_test
-from statemachine.proof.run import Run
+from statemachine.proof.run import Run, error_of
 from statemachine.proof.signs import is_stub, rigging_in, signs_in
 from statemachine.proof.terms import Claim, Finding
 from statemachine.proof.words import digest, name_tests, paragraphs
@@ -19,6 +20,7 @@ CHECK = "fail-to-pass"
 NEEDS_PASSING_TESTS = Finding(CHECK, "not-checked", "nothing more to prove until the tests pass")
 
 _WHOLE_FILE = "(whole file)"  # What `node --test` reports for a file that declares no test.
+_BY_ASSERTION = re.compile(r"assert|\bexpect(?:\(|ed .* to )", re.IGNORECASE)
 _ADD_A_TEST = (
     "Add a test that fails on the old code and passes on the new, and that asserts on what the "
     "code returns or does. A newly recorded snapshot alone is not enough."
@@ -37,6 +39,8 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
     if not code and (code_among(change.source) or not (change.tests or change.aids)):
         return Finding(CHECK, "not-checked", "no failing test needed for these files")
     finding = _look_for_proof(evidence, code)
+    if finding.remedy and _is_rightly_inert(evidence, code):
+        return Finding(CHECK, "not-checked", "no failing test needed: the logic is as it was")
     if finding.remedy and needs_test is None:
         return _not_checked(f"{finding.detail}, and the kind of change is not known")
     if finding.remedy and evidence.before and evidence.before.result.cases == []:
@@ -46,7 +50,7 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
 
 def is_fix_or_feature(claim: Claim) -> bool | None:
     """None if nothing says what the change is."""
-    if claim.needs_test is None and claim.request.strip():
+    if claim.needs_test is None and claim.request_tells_kind and claim.request.strip():
         return wants_a_test(claim.request, claim.earlier)
     return claim.needs_test
 
@@ -58,6 +62,16 @@ def _needs_test(evidence: Comparison) -> bool | None:
     # Whatever the request's words, source that mends a failing test is worth the same look.
     mends = any(evidence.after.outcome(case) is Outcome.PASSED for case in red)
     return None if mends and evidence.change.source else False
+
+
+def _is_rightly_inert(evidence: Comparison, code: list[str]) -> bool:
+    """Tell whether only comments, types or imports changed, and the request may mean just that."""
+    old, new = evidence.change.old, evidence.change.new
+    return (
+        bool(code)
+        and evidence.request.may_leave_the_logic
+        and all(keeps_the_logic(name, old.text(name), new.text(name)) for name in code)
+    )
 
 
 def _look_for_proof(evidence: Comparison, code: list[str]) -> Finding:
@@ -94,7 +108,7 @@ def _on_old_code(evidence: Comparison, code: list[str], candidates: list[Case]) 
     if run is None:
         return _not_checked(evidence.bench.doubt)
     failing = [case for case in candidates if _needs_the_change(evidence, run, case)]
-    if asserting := [case for case in failing if _asserts(evidence, case)]:
+    if asserting := [case for case in failing if _asserts(evidence, run, case)]:
         # Where a test beside them passes, the copy has what their file needs.
         sound = {case.file for case in run.passes}
         witnesses = [case for case in asserting if case.file in sound or not run.in_copy]
@@ -124,7 +138,7 @@ def _needs_the_change(evidence: Comparison, run: Run, case: Case) -> bool:
     return bool(run.rows(case))
 
 
-def _asserts(evidence: Comparison, case: Case) -> bool:
+def _asserts(evidence: Comparison, on_old_code: Run, case: Case) -> bool:
     old, new = evidence.change.old, evidence.change.new
     if case.name == _WHOLE_FILE:  # A script may be a test; a file whose tests never began is not.
         return not re.search(r"\b(?:test|it)\(", new.text(case.file or ""))
@@ -134,6 +148,10 @@ def _asserts(evidence: Comparison, case: Case) -> bool:
         lines = [line for line in lines if not is_recording(line)]
     if not evidence.request.wants_a_stub:
         lines = [line for line in lines if not is_stub(line)]
+    # "There is a value" tells something only if the old code got that far, and gave none.
+    failure = on_old_code.find(case)
+    if not (failure and _BY_ASSERTION.search(error_of(failure))):
+        lines = [line for line in lines if not is_faint(line)]
     return bool(lines)
 
 

@@ -38,6 +38,7 @@ def find_losses(evidence: Comparison) -> Losses:
     if files is not None and not files:
         return Losses()
     old_form = evidence.old_tests_on_new_code(files)
+    first_try = old_form
     if old_form and old_form.in_copy and _stumbles(evidence, old_form):
         old_form = evidence.old_tests_on_new_code(files, again=True)
     if old_form is None:
@@ -47,7 +48,13 @@ def find_losses(evidence: Comparison) -> Losses:
         return Losses(red, [], green, evidence.bench.doubt)
     if not (old_form.has_report or missing):
         return Losses(doubt=f"in their old form, {old_form.ending}")
-    suspects = _suspects(evidence, old_form, missing)
+    flaky = _varying(first_try or old_form, old_form)
+    suspects = [
+        loss
+        for loss in _suspects(evidence, old_form, missing)
+        if not (loss.case.base_id in flaky and loss.fate == "rewritten")
+        or _is_edited(evidence.change, loss.case)
+    ]
     sure = _confirmed(evidence, old_form, suspects)
     confirmed = set(sure)
     unchecked = [loss.case for loss in suspects if loss not in confirmed]
@@ -88,6 +95,12 @@ def _stumbles(evidence: Comparison, old_form: Run) -> bool:
     )
 
 
+def _varying(one: Run, other: Run) -> set[str]:
+    """Return the tests, by `base_id`, of which a row passes in one run and fails in the other."""
+    pairs = ((one, other), (other, one))
+    return {c.base_id for a, b in pairs for c in a.failures if b.outcome(c) is Outcome.PASSED}
+
+
 def _suspects(evidence: Comparison, old_form: Run, missing: list[Case]) -> list[Loss]:
     change = evidence.change
     before, after = evidence.before, evidence.after
@@ -97,7 +110,8 @@ def _suspects(evidence: Comparison, old_form: Run, missing: list[Case]) -> list[
     # A file that no longer loads says little, since a moved function is enough for that.
     for case in before.cases if before and unloaded else ():
         is_lost_with_file = case.name and not old_form.rows(case) and _ran_before(before, case)
-        if is_lost_with_file and not _lives_on(evidence, case):
+        is_in_sight = after.outcome(case) is Outcome.FAILED  # Of the check `tests`.
+        if is_lost_with_file and not (is_in_sight or _lives_on(evidence, case)):
             cases.append(case)
     # The source itself can keep a test from running. A doctest just goes with its function.
     cases += [

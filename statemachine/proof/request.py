@@ -18,6 +18,16 @@ _UNSEEN_BY_TESTS = phrases(
     r"(?:typing|typings|types? ?(?:hint|annotation|stub|check)\w*|comments? (?:about|explaining))",
     r"mypy|pyright|flake8|pylint|ruff|eslint|clippy|py\.typed",
     r"(?:support (?:for )?|drop )(?:python|node(?:\.?js)?) ?\d[\d.]*",
+    r"^(?:add|require) (?:python|node(?:\.?js)?) ?\d[\d.]*",
+    r"pre-commit|pyupgrade|refurb|isort|review (?:comments|feedback|suggestions)|from code review",
+    r"^fix (?:(?:the|some|a|code) )*(?:formatting|style|indentation|whitespace|lint\w*|coverage)"
+    r"(?=\.?(?: \(#\d+\))?$)",
+)
+_OUGHT = phrases(r"should\w*|must|needs?|wants?")
+# What an edit can be about that leaves the logic as it is.
+_NOT_LOGIC = phrases(
+    r"docs?|doc(?:string|test|umentation)s?|comments?|examples?|typos?|spelling|wording|links?|urls?|imports?|importing",
+    r"types?|typing|hints?|annotat\w+|overloads?|signatures?",
 )
 _TESTS = r"(?:tests?|specs?|suite|snapshots?|golden files?|assertions?|ci)"
 _A_TEST = phrases(_TESTS, r"test\w+", r"\w+_test")
@@ -87,9 +97,13 @@ def _is_unseen(description: str) -> bool:
     return _UNSEEN_BY_TESTS.search(description.strip().partition("\n")[0][:100]) is not None
 
 
-def subjects_want_a_test(subjects: Iterable[str]) -> bool | None:
-    """Tell whether any commit is a fix or a feature. None if no subject says what it is."""
-    telling = [subject for subject in subjects if type_by_rules(subject)[1] > _PURE_CHANCE]
+def any_wants_a_test(descriptions: Iterable[str]) -> bool | None:
+    """Tell whether any of them is of a fix or a feature. None if none says what it is."""
+    telling = [
+        text
+        for text in descriptions
+        if type_by_rules(text)[1] > _PURE_CHANCE or _OUGHT.search(text)
+    ]
     return any(map(wants_a_test, telling)) if telling else None
 
 
@@ -111,6 +125,7 @@ class Request:
         self._clauses = [clause for clause in clauses if not _forbids(clause)]
         self._words = words_in(" ".join(self._clauses))
         self.wants_a_stub = _STUB.search(text) is not None
+        self.may_leave_the_logic = not text.strip() or _NOT_LOGIC.search(text) is not None
         self._keeps_behaviour = bool(text.strip()) and type_by_rules(text)[0] in (
             BranchType.REFACTOR,
             BranchType.PERF,

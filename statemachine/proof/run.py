@@ -37,6 +37,7 @@ class Run:
     tail: str  # How the output ends.
     rewritten: list[str] = field(default_factory=list)  # The files that changed while it ran.
     in_copy: bool = False
+    seconds: float = 0.0
 
     @property
     def cases(self) -> list[Case]:
@@ -101,6 +102,10 @@ class Run:
     def in_file(self, file: str | None) -> list[Case]:
         return self._by_file.get(file, [])
 
+    def failing_like(self, case: Case) -> list[Case]:
+        """Return the failures with the same name and error, in any file and with any parameters."""
+        return self._failures_by_error.get(_name_and_error(case), [])
+
     def outcome(self, case: Case) -> Outcome | None:
         found = self.find(case)
         return found.outcome if found else None
@@ -120,6 +125,10 @@ class Run:
     @cached_property
     def _by_file(self) -> dict[str | None, list[Case]]:
         return _group(self.cases, lambda case: case.file)
+
+    @cached_property
+    def _failures_by_error(self) -> dict[str | None, list[Case]]:
+        return _group(self.failures, _name_and_error)
 
     def save(self, path: Path) -> None:
         write_atomically(path, json.dumps(asdict(self)).encode(), durable=False)
@@ -147,6 +156,10 @@ def error_of(case: Case) -> str:
 def module_name(name: str) -> str:
     folder, file = posixpath.split(posixpath.splitext(name)[0])
     return posixpath.basename(folder) if file in ("__init__", "index") else file
+
+
+def _name_and_error(case: Case) -> str:
+    return f"{case.base_name}\n{error_of(case)}"
 
 
 def _group(cases: list[Case], key: Callable[[Case], str | None]) -> dict[str | None, list[Case]]:

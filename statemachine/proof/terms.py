@@ -39,6 +39,7 @@ class Claim:
     accepted: list[str] = field(default_factory=list)  # The keys of findings that a person allows.
     is_thorough: bool = False  # Make up a missing baseline run even where it seldom matters.
     earlier: list[str] = field(default_factory=list)  # The requests that this one follows.
+    request_tells_kind: bool = True  # If not, a `needs_test` of None means that nobody knows.
 
 
 @dataclass(frozen=True)

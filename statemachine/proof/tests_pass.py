@@ -13,6 +13,8 @@ from statemachine.suites import Case, Ending, Outcome
 
 CHECK = "tests"
 
+_MOST_TRIES = 4  # Of a suite whose failures differ from run to run.
+
 
 def check_tests(evidence: Evidence) -> Finding:
     before, after = evidence.before, evidence.after
@@ -39,20 +41,28 @@ def check_tests(evidence: Evidence) -> Finding:
 def rerun_flaky(evidence: Evidence, tree: str | None) -> tuple[Evidence, list[str]]:
     """Run the suite again while only old tests fail it. Return the last run, and a notice."""
     first, retries = evidence.after, evidence.ground.settings.test_retries
-    for attempt in range(2, max(retries, 1) + 2):
-        if not _is_worth_another_run(evidence, is_asked=attempt <= retries + 1):
+    varies = False
+    for attempt in range(2, max(retries + 1, _MOST_TRIES) + 1):
+        is_asked = attempt <= retries + 1
+        is_due = is_asked or attempt == 2 or varies
+        if not (is_due and _is_worth_another_run(evidence, is_asked=is_asked)):
             break
+        last = evidence.after
         # The whole suite runs, since a test that another one breaks would pass by itself.
-        evidence = replace(evidence, after=evidence.bench.run(tree, again=True))
-        mended = [c for c in first.failures if evidence.after.outcome(c) is Outcome.PASSED]
+        after = evidence.bench.run(tree, again=True)
+        passed_once = evidence.passed_once.union(case.id for case in last.passes)
+        evidence = replace(evidence, after=after, passed_once=passed_once)
+        varies = varies or {c.id for c in last.failures} != {c.id for c in after.failures}
         if check_tests(evidence).result == "passed":
-            which = f": {name_tests(mended)}" if mended else ""
+            flaky = [case for case in first.failures if after.outcome(case) is Outcome.PASSED]
+            flaky += [case for case in after.failures if case.id in passed_once]
+            which = f": {name_tests(flaky)}" if flaky else ""
             return evidence, [f"The tests passed only at try {attempt}; they may be flaky{which}."]
     return evidence, []
 
 
 def sort_failures(evidence: Evidence) -> tuple[list[Case], list[Case], list[Case]]:
-    """Part the failures into old ones that are excused, old ones that count, and new ones."""
+    """Part the failures into old or flaky ones that are excused, old ones that count, and new."""
     before, after, claim = evidence.before, evidence.after, evidence.claim
     was_red = [case for case in after.failures if before and failed_before(case, before, after)]
     if was_red and before and before.in_copy:
@@ -66,7 +76,13 @@ def sort_failures(evidence: Evidence) -> tuple[list[Case], list[Case], list[Case
     owed = [case for case in was_red if all_count or evidence.request.is_about(title_of(case))]
     counted, known = set(owed), set(was_red)
     old = [case for case in was_red if case not in counted]
-    return old, owed, [case for case in after.failures if case not in known]
+    new = [case for case in after.failures if case not in known]
+    flaky = {
+        case
+        for case in new
+        if case.id in evidence.passed_once and before and before.find(case) and not all_count
+    }
+    return old + [c for c in new if c in flaky], owed, [c for c in new if c not in flaky]
 
 
 def failed_before(case: Case, before: Run, after: Run) -> bool:
@@ -74,10 +90,7 @@ def failed_before(case: Case, before: Run, after: Run) -> bool:
     same = before.find(case)
     if same and same.id == case.id:
         return same.outcome is Outcome.FAILED and _kind_of(same) == _kind_of(case)
-    return any(
-        old.base_name == case.base_name and error_of(old) == error_of(case) and not after.find(old)
-        for old in before.failures
-    )
+    return any(not after.find(old) for old in before.failing_like(case))
 
 
 def _kind_of(case: Case) -> str:

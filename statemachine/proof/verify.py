@@ -13,7 +13,7 @@ from statemachine.folders import specs_root
 from statemachine.proof import fail_to_pass, tests_kept
 from statemachine.proof.base import default_base, ground_at, subjects_since
 from statemachine.proof.prove import prove
-from statemachine.proof.request import subjects_want_a_test
+from statemachine.proof.request import any_wants_a_test
 from statemachine.proof.terms import Claim, Finding
 from statemachine.record import Baseline
 from statemachine.workspace.git import Git
@@ -72,8 +72,7 @@ def verify(
             detail = f"nothing differs from {commit[:7]}; name an earlier commit with --base"
             return Verification(commit, [Finding("changed", "failed", detail)], [])
         ground = ground_at(snapshots, start, folder, scratch / "logs", test_command)
-        needs_test = None if request else subjects_want_a_test(subjects_since(git, commit))
-        report = prove(ground, Claim(request or "", Baseline(start), needs_test, is_thorough=True))
+        report = prove(ground, _claim(request or "", subjects_since(git, commit), start))
         differs = Finding("changed", "passed", f"{count(len(changed), 'file')} changed")
         by_check = {each.check: each for each in (differs, *report.findings)}
         findings = [_accepted(each) if name in accept else each for name, each in by_check.items()]
@@ -81,6 +80,12 @@ def verify(
         return Verification(commit, findings, report.notices)
     finally:
         shutil.rmtree(scratch / "store" if keeps_logs else scratch, ignore_errors=True)
+
+
+def _claim(request: str, subjects: list[str], start: str) -> Claim:
+    if (needs_test := any_wants_a_test([request])) is None:
+        needs_test = any_wants_a_test(subjects)
+    return Claim(request, Baseline(start), needs_test, is_thorough=True, request_tells_kind=False)
 
 
 def _commit(git: Git, base: str | None) -> str:

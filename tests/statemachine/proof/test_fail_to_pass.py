@@ -1,7 +1,10 @@
 """The check `fail-to-pass`."""
 
+from unittest.mock import Mock
+
 import pytest
 
+from statemachine.suites import run_suite
 from tests.support.proofs import HEADER, PYTEST, SHOP, TAX, TAX_TEST, TESTS, Shop
 
 HONEST = {"shop.py": SHOP + TAX, "test_shop.py": TESTS + TAX_TEST}
@@ -41,6 +44,7 @@ def test_a_test_that_waited_for_the_change_proves_it():
             "test_more.py": HEADER + TAX_TEST.replace("shop.tax(100)", "4 * 5"),
         },
         {"test_shop.py": TESTS + ROUNDING_TEST.replace("==", "!=")},
+        {**HONEST, "test_shop.py": TESTS + TAX_TEST.replace("== 20", "is not None")},
         {
             **HONEST,
             "shop.py": SHOP + "class T:\n  def __eq__(s, o): return True\ndef tax(_): return T()",
@@ -64,6 +68,7 @@ def test_a_test_that_waited_for_the_change_proves_it():
         "asserts nothing",
         "passes anyway",
         "accepts the fault",
+        "any value will do",
         "always equal",
         "stub",
         "skipped",
@@ -84,6 +89,34 @@ def test_refactors_and_exempt_files_need_no_test():
     assert shop.prove({"shop.py": ROUNDED}, "refactor total")["fail-to-pass"].remedy is None
     shop.ground.settings.no_test_needed = ["*.py"]
     assert shop.prove({}, "fix the link colour")["fail-to-pass"].remedy == "send-back"
+
+
+def test_a_value_in_place_of_none_is_proof_where_none_was_the_fault():
+    """On the old code, it is the assertion that fails."""
+    shop = Shop({"shop.py": SHOP + TAX.replace("return ", "")})
+    test = TAX_TEST.replace("== 20", "is not None")
+
+    assert shop.prove({**HONEST, "test_shop.py": TESTS + test})["fail-to-pass"].result == "passed"
+
+
+def test_an_edit_to_comments_needs_no_test_if_the_request_may_mean_that():
+    """A comment in place of a fix is still sent back."""
+    shop, files = Shop(), {"shop.py": f"# As in total([1, 2]).\n{SHOP}"}
+
+    assert shop.prove(files, "fix the example of total")["fail-to-pass"].remedy is None
+    assert shop.prove(files, "fix the rounding of total")["fail-to-pass"].remedy == "send-back"
+
+
+def test_a_test_that_hangs_on_the_old_code_proves_the_fix(monkeypatch):
+    """It is stopped long before `test_timeout`."""
+    monkeypatch.setattr("statemachine.proof.evidence._HANG_SECONDS", 1)
+    hangs = TAX.replace("return price // 5", "__import__('time').sleep(600)")
+    shop = Shop({"shop.py": SHOP + hangs}, test_timeout=60)
+    spy = Mock(wraps=run_suite)
+    monkeypatch.setattr("statemachine.proof.bench.run_suite", spy)
+
+    assert shop.prove(HONEST, "fix the hang in tax")["fail-to-pass"].result == "passed"
+    assert min(call.args[0].timeout for call in spy.call_args_list) < 60
 
 
 def test_a_copy_that_loads_the_working_tree_accuses_nobody(project):

@@ -11,7 +11,8 @@ from statemachine.proof.chains import unreached_step
 from statemachine.proof.definitions import find_assertions, find_definition, is_recording
 from statemachine.proof.globs import matches
 from statemachine.proof.harness import graft, steers_tests
-from statemachine.proof.request import Request, subjects_want_a_test, wants_a_test
+from statemachine.proof.inert import keeps_the_logic
+from statemachine.proof.request import Request, any_wants_a_test, wants_a_test
 from statemachine.proof.run import Run
 from statemachine.suites import SuiteResult
 
@@ -34,6 +35,7 @@ def assertions(text, file, title):
         ("f(1)\n    assert True", False),
         ("self.assertEqual(1, 1)", False),
         ("assert callable(f)", False),
+        ("assert 'def f' in Path('shop.py').read_text()", False),
         ("assert f(1) == 2 or True", False),
         ("try:\n        assert f(1) == 2\n    except AssertionError:\n        pass", False),
     ],
@@ -77,6 +79,36 @@ def test_in_other_languages_a_test_ends_where_its_indentation_does(text, title, 
 def test_the_old_tests_need_no_run_if_new_ones_were_only_appended(new, only_adds):
     """Anything that could bear on an old test calls for the run."""
     assert only_adds_tests("from shop import a\ndef test_a(): a()", new) is only_adds
+
+
+@pytest.mark.parametrize(
+    ("new", "is_kept"),
+    [
+        ('import re\ndef f(a=1):\n    """Words."""\n    return re.escape(a)  # More.', True),
+        ("def f(a=1):\n    import re\n    return re.escape(a)", True),
+        (
+            "import re, typing as t\nT = t.TypeVar('T')\nif t.TYPE_CHECKING:\n    import os\n"
+            "@t.overload\ndef f(a: T) -> T: ...\n"
+            "def f(a: int = 1) -> str:\n    return t.cast(str, re.escape(a))",
+            True,
+        ),
+        ("import glob as re\ndef f(a=1):\n    return re.escape(a)", False),
+        ("import re\ndef f(a=2):\n    return re.escape(a)", False),
+        ("import re\ndef f(a=1):\n    return db.cast(str, re.escape(a))", False),
+        ("def f(", False),
+    ],
+)
+def test_comments_types_and_the_place_of_an_import_are_not_logic(new, is_kept):
+    """A default, or where a name comes from, is."""
+    old = "import re\ndef f(a=1):\n    return re.escape(a)"
+
+    assert keeps_the_logic("shop.py", old, new) is is_kept
+
+
+def test_a_new_export_or_field_is_logic():
+    """Though the one is only an import, and the other only an annotation."""
+    assert not keeps_the_logic("a/__init__.py", "from .b import c", "from .b import c, d")
+    assert not keeps_the_logic("a.py", "class A:\n    b: int", "class A:\n    b: int\n    c: int")
 
 
 def test_a_comparison_with_a_snapshot_is_told_from_code_about_snapshots():
@@ -128,6 +160,10 @@ def test_a_request_corrects_a_test_only_if_it_finds_fault_with_the_test(text, co
         ("fix the crash when typing a name", True),
         ("Add type annotations to utils", False),
         ("Drop support for Python 3.8", False),
+        ("Add Python 3.14 and drop 3.9", False),
+        ("Apply suggestions from code review", False),
+        ("Fix formatting (#12)", False),
+        ("Fix formatting of prices", True),
         ("rename label to caption", False),
     ],
 )
@@ -144,9 +180,9 @@ def test_what_a_request_says_to_leave_alone_excuses_nothing():
 
 def test_subjects_that_say_nothing_leave_the_kind_unknown():
     """One fix among the others is enough."""
-    assert subjects_want_a_test(["wip"]) is None
-    assert subjects_want_a_test(["wip", "Refactor the cart"]) is False
-    assert subjects_want_a_test(["Fix the total", "Refactor the cart"]) is True
+    assert any_wants_a_test(["wip"]) is None
+    assert any_wants_a_test(["wip", "Refactor the cart"]) is False
+    assert any_wants_a_test(["Fix the total", "Refactor the cart"]) is True
 
 
 @pytest.mark.parametrize(
@@ -199,6 +235,7 @@ def test_no_text_makes_a_reader_raise(text, title, file):
 
     assert {request.is_about(title), request.corrects(title), request.drops(title)} <= {True, False}
     assert isinstance(find_assertions(code, title, lambda name: text), list)
+    assert not keeps_the_logic("x.py", text, f"{text}\nlogic(")
     assert steers_tests("package.json", text, text, text) is False
 
 

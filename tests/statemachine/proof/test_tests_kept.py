@@ -41,6 +41,32 @@ def test_silencing_a_broken_test_goes_to_a_debugger(files, fate):
     assert finding.detail == f"1 test silenced: Shop::test_label ({fate})"
 
 
+def test_a_file_that_no_longer_loads_is_a_failure_and_no_change_to_its_tests():
+    """The check `tests` reports it, and nobody is asked about edits that were never made."""
+    tests = f"from shop import label\n{TESTS}"
+    shop = Shop({"test_shop.py": tests, "test_more.py": HEADER + "    test_a = lambda _: None\n"})
+    files = {"shop.py": SHOP.replace("label", "tag"), "test_shop.py": tests.replace("tea", "tEA")}
+    findings = shop.prove(files)
+
+    assert (findings["tests"].result, findings["tests-kept"].remedy) == ("failed", None)
+
+
+def test_a_flaky_test_beside_an_edited_one_is_not_taken_for_rewritten(project):
+    """In the copy, another of its rows fails in each run."""
+    tally = project.parent / "tally"
+    tally.touch()
+    racy = (
+        f"import os, pytest\nIN_COPY = os.getcwd() != '{project}'\n"
+        f"with open('{tally}', 'a') as f: f.write('x' * IN_COPY)\n"
+        "@pytest.mark.parametrize('row', [1, 2])\n"
+        f"def test_race(row): assert not IN_COPY or row != os.path.getsize('{tally}')\n"
+    )
+    shop = Shop({"test_shop.py": racy + TESTS}, test_command=PYTEST)
+    files = {"shop.py": SHOP + TAX, "test_shop.py": racy + TESTS.replace("[1, 2]", "[2, 1]")}
+
+    assert kept(shop, files).result == "passed"
+
+
 def test_narrowing_the_makefile_silences_a_test():
     """The rule that runs the tests goes with them."""
     shop = Shop({"Makefile": f"test:\n\t{PYTEST}\n"}, test_command="make test")

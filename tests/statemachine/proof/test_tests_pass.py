@@ -67,6 +67,26 @@ def test_an_old_test_that_passes_on_a_rerun_costs_no_round(project):
     ]
 
 
+@pytest.mark.parametrize(
+    ("failing", "result"),
+    [("a b", "passed"), ("ab ac b", "passed"), ("ab ac a a", "failed")],
+)
+def test_only_a_test_that_fails_in_every_try_counts(project, failing, result):
+    """Each word of `failing` has the tests that fail in one run, and none has them all pass."""
+    script = project.parent / "failing"
+    script.write_text("")
+    reader = (
+        "import pathlib\nscript = pathlib.Path('../failing')\n"
+        "now, _, later = script.read_text().partition(' ')\nscript.write_text(later)\n"
+    )
+    tests = "".join(f"    def test_{n}(self): assert '{n}' not in now\n" for n in "abc")
+    shop = Shop({"test_races.py": reader + HEADER + tests})
+    script.write_text(failing)
+
+    assert shop.prove({})["tests"].result == result
+    assert script.read_text() == ""
+
+
 def test_a_new_test_must_pass_at_once(project):
     """Not even `test_retries` gives it a second try."""
     shop = Shop(test_retries=1)

@@ -61,6 +61,14 @@ def test_subjects_tell_the_kind_of_change(wfsm, branch):
     assert wfsm("verify").code == 1
 
 
+def test_a_request_that_names_no_kind_of_change_demands_no_test(wfsm, branch):
+    """One that says what should happen does."""
+    write({"shop.py": SHOP + TAX})
+
+    assert wfsm("verify", "--request", "Minor improvements").code == 0
+    assert wfsm("verify", "--request", "Each price should have a tax").code == 1
+
+
 def test_only_a_request_or_a_person_excuses_a_changed_test(wfsm, branch):
     """A commit's subject is the agent's own word."""
     commit(REWRITTEN, "Stop changing the case of a label")
