@@ -17,6 +17,7 @@ MAX_DIFF_CHARACTERS = 30_000
 
 # Rust keeps a file's unit tests in a module at its end.
 _INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+ \{", re.MULTILINE)
+_DEFINED = re.compile(r"\b(?:def|class|function|func|fn|struct) (\w+)")
 _PATCH_AT_IMPORT = re.compile(r"\w+(?:\.\w+)+(?:\[[^\]]*\])? *=(?!=)|setattr\(|[\w.]*patch\b")
 
 
@@ -55,6 +56,15 @@ class Change:
         added = (line for name in self.tests for line in self.added_lines(name))
         is_shared = self.named(FileKind.SETTINGS) or self.old.files.intersection(self.aids)
         return bool(is_shared) or any(map(_PATCH_AT_IMPORT.match, added))
+
+    @cached_property
+    def names_gone(self) -> set[str]:
+        """The functions and classes that the changed source defined, and defines no more."""
+        old, new = (
+            {found for name in self.source for found in _DEFINED.findall(version.text(name))}
+            for version in (self.old, self.new)
+        )
+        return old - new
 
     @cached_property
     def old_tests_on_new_code(self) -> str | None:

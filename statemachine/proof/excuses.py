@@ -32,6 +32,8 @@ def is_excused(evidence: Comparison, loss: Loss) -> bool:
     must_be_named = loss.was_red and not is_obsolete
     if loss.fate == "removed" and request.drops(title, as_test=must_be_named):
         return True
+    if loss.fate == "removed" and not loss.was_red and _goes_with_its_subject(evidence, loss.case):
+        return True
     if loss.was_red:
         return is_the_job(evidence, loss) and _only_setup_is_mended(evidence, loss)
     return _follows_the_request(evidence, loss)
@@ -71,6 +73,17 @@ def _swapped_words(old_code: str, new_code: str) -> set[str]:
     # A name can go while its words stay, as when `total` becomes `grand_total`.
     old, new = set(_NAME.findall(old_code)), set(_NAME.findall(new_code))
     return words_in(" ".join(old ^ new)) if words_in(" ".join(old - new)) else set()
+
+
+def _goes_with_its_subject(evidence: Comparison, case: Case) -> bool:
+    """Tell whether a test uses, or its class is named for, something that was removed as asked."""
+    change = evidence.change
+    if (code := change.old.definition(case)) is None:  # The test is inherited, or made in a loop.
+        code = "\n".join(old for old, _ in change.replaced_lines(case.file)) if case.file else ""
+    owner = case.base_name.rpartition("::")[0]
+    named = {owner.removeprefix("Test"), re.sub(r"Test(?:s|Case)?$", "", owner)}
+    gone = change.names_gone.intersection([*named, *_NAME.findall(code)])
+    return any(map(evidence.request.retires, gone))
 
 
 def _follows_the_request(evidence: Comparison, loss: Loss) -> bool:

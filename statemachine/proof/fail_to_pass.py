@@ -42,7 +42,8 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
     if finding.remedy and _is_rightly_inert(evidence, code):
         return Finding(CHECK, "not-checked", "no failing test needed: the logic is as it was")
     if finding.remedy and needs_test is None:
-        return _not_checked(f"{finding.detail}, and the kind of change is not known")
+        detail = f"{finding.detail}; none is demanded, since the kind of change is not known"
+        return Finding(CHECK, "not-checked", detail)
     if finding.remedy and evidence.before and evidence.before.result.cases == []:
         return _not_checked("the project had no tests")
     return finding

@@ -50,6 +50,7 @@ _WRITE_ONE = phrases(rf"(?:add|write|include|with) (?:\w+ ){{0,3}}{_TESTS}")
 _DROP = phrases(r"remov\w+|delet\w+|drop\w*|retir\w+|get rid")
 # A few words that stay within one phrase.
 _GAP = r"(?:(?!(?:so|that|because|fail\w*|and|until|make|when|but|to)\b)\S{1,60} ){0,4}"
+_DROP_DEAD_CODE = phrases(rf"(?:remov|delet|drop)\w* {_GAP}(?:deprecated|unused|dead|obsolete)")
 _SUBJECT = rf"(?:{_TESTS}|test[\w./:]{{1,100}}|expect(?:ation|ed \w+)s?)"
 _FAULTY = r"(?:wrong|incorrect|mistaken?|typo|outdated|out of date|stale|obsolete|flaky)"
 _SKIP = phrases(rf"(?:skip|disable|quarantine|xfail|turn off|mark) {_GAP}`?{_SUBJECT}")
@@ -156,6 +157,10 @@ class Request:
             for clause in self._clauses
             if not as_test or _A_TEST.search(clause)
         )
+
+    def retires(self, name: str) -> bool:
+        """Tell whether the request does away with this function or class, or with dead code."""
+        return self.drops(name) or self._says(_DROP_DEAD_CODE)
 
     def changes(self, title: str, edited_words: Iterable[str]) -> bool:
         """Tell whether the request speaks of what a test is named for, or of its edit."""

@@ -67,6 +67,21 @@ def test_a_flaky_test_beside_an_edited_one_is_not_taken_for_rewritten(project):
     assert kept(shop, files).result == "passed"
 
 
+@pytest.mark.parametrize(
+    ("asked", "remedy"),
+    [("remove label", None), ("drop the deprecated API", None), ("remove the tax", "ask")],
+)
+def test_a_test_goes_with_the_function_that_it_calls(asked, remedy):
+    """Though it is not named for it."""
+    tests = TESTS.replace("test_label", "test_capitals")
+    files = {
+        "shop.py": SHOP.partition("def label")[0],
+        "test_shop.py": tests.partition("    def test_capitals")[0],
+    }
+
+    assert kept(Shop({"test_shop.py": tests}), files, asked).remedy == remedy
+
+
 def test_narrowing_the_makefile_silences_a_test():
     """The rule that runs the tests goes with them."""
     shop = Shop({"Makefile": f"test:\n\t{PYTEST}\n"}, test_command="make test")
