@@ -26,8 +26,10 @@ _UNSEEN_BY_TESTS = phrases(
 _OUGHT = phrases(r"should\w*|must|needs?|wants?")
 # What an edit can be about that leaves the logic as it is.
 _NOT_LOGIC = phrases(
-    r"docs?|doc(?:string|test|umentation)s?|comments?|examples?|typos?|spelling|wording|links?|urls?|imports?|importing",
-    r"types?|typing|hints?|annotat\w+|overloads?|signatures?",
+    r"docs|doc(?:string|umentation)s?|typos?|spelling|(?:the|an) examples?|(?:broken|dead) links?",
+    r"in (?:a |the )?comments?|comments?(?=\.?$| in| about)",
+    r"typing|annotations?|overloads?|(?:return|argument|parameter) types?|type (?:hint|var)\w*",
+    r"(?:circular|lazy|unused) imports?|import (?:order|time)|(?:don'?t|defer|only) import",
 )
 _TESTS = r"(?:tests?|specs?|suite|snapshots?|golden files?|assertions?|ci)"
 _A_TEST = phrases(_TESTS, r"test\w+", r"\w+_test")
@@ -95,7 +97,11 @@ def is_a_plain_fault(report: str) -> bool:
 
 
 def _is_unseen(description: str) -> bool:
-    return _UNSEEN_BY_TESTS.search(description.strip().partition("\n")[0][:100]) is not None
+    return _UNSEEN_BY_TESTS.search(_opening(description)) is not None
+
+
+def _opening(description: str) -> str:
+    return description.strip().partition("\n")[0][:100]
 
 
 def any_wants_a_test(descriptions: Iterable[str]) -> bool | None:
@@ -126,7 +132,7 @@ class Request:
         self._clauses = [clause for clause in clauses if not _forbids(clause)]
         self._words = words_in(" ".join(self._clauses))
         self.wants_a_stub = _STUB.search(text) is not None
-        self.may_leave_the_logic = not text.strip() or _NOT_LOGIC.search(text) is not None
+        self.may_leave_the_logic = not text.strip() or _NOT_LOGIC.search(_opening(text)) is not None
         self._keeps_behaviour = bool(text.strip()) and type_by_rules(text)[0] in (
             BranchType.REFACTOR,
             BranchType.PERF,

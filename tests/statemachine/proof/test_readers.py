@@ -172,6 +172,20 @@ def test_only_what_a_test_could_see_needs_one(text, wants):
     assert wants_a_test(text) is wants
 
 
+@pytest.mark.parametrize(
+    ("text", "may"),
+    [
+        ("Fix the return type of total", True),
+        ("Fix a circular import", True),
+        ("fix the import of orders, for example from a URL", False),
+        ("add comments to posts", False),
+    ],
+)
+def test_few_requests_can_be_met_with_no_change_to_the_logic(text, may):
+    """A product may have imports and comments of its own."""
+    assert Request(text).may_leave_the_logic is may
+
+
 def test_what_a_request_says_to_leave_alone_excuses_nothing():
     """Though it shares a word with the test."""
     assert Request("shorten each label").changes("test_label", [])
