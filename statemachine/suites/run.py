@@ -16,14 +16,14 @@ from statemachine.suites.launch import Launch
 from statemachine.suites.log import capped_log
 from statemachine.suites.project_files import text_of
 from statemachine.suites.reports import Report, read_reports
-from statemachine.suites.results import Case, Ending, Suite, SuiteResult
+from statemachine.suites.results import Ending, Suite, SuiteResult
 from statemachine.suites.runners import RUNNERS
 
 
-def run_suite(suite: Suite, log: Path, *, only: Sequence[Case | str] | None = None) -> SuiteResult:
+def run_suite(suite: Suite, log: Path, *, only: Sequence[str] | None = None) -> SuiteResult:
     """Run the suite's command, with its output in `log`.
 
-    `only` names the tests, or the files relative to the suite's folder, that are wanted. More may
+    `only` names the files, relative to the suite's folder, whose tests are wanted. More may
     run, and tests that the command would not run by itself are not added.
 
     A probe must never break a command. So if one was at work in a run that failed, and no test's
@@ -34,7 +34,8 @@ def run_suite(suite: Suite, log: Path, *, only: Sequence[Case | str] | None = No
         launch = _plain_launch(suite, scratch)
         launch.env["WFSM_PROBE"] = str(scratch)
         if only is not None:
-            launch.write("only.json", json.dumps(_selection(only, launch.workdir)))
+            files = [os.path.normpath(launch.workdir / file) for file in only]
+            launch.write("only.json", json.dumps(files))
         for attach in RUNNERS:
             attach(launch, suite)
         result = _run(launch, suite, log)
@@ -53,15 +54,6 @@ def _plain_launch(suite: Suite, scratch: Path) -> Launch:
     if bytecode.may_be_stale(workdir):
         env["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
     return Launch(suite.command, workdir, env, scratch)
-
-
-def _selection(only: Sequence[Case | str], workdir: Path) -> dict[str, list[str]]:
-    """Map each wanted file to the names of its wanted tests; no names means all of them."""
-    names: dict[str, set[str]] = {}
-    for wanted in only:
-        file, name = (wanted.file, wanted.base_name) if isinstance(wanted, Case) else (wanted, "")
-        names.setdefault(os.path.normpath(workdir / (file or "")), set()).add(name)
-    return {file: [] if "" in each else sorted(each) for file, each in names.items()}
 
 
 def _run(launch: Launch, suite: Suite, log: Path) -> SuiteResult:

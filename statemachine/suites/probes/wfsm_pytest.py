@@ -68,7 +68,7 @@ class Witness:
 
 
 class Narrower:
-    def __init__(self, only: dict[str, list[str]]) -> None:
+    def __init__(self, only: set[str]) -> None:
         self.only = only
 
     def pytest_collection(self, session: pytest.Session) -> None:
@@ -86,11 +86,7 @@ class Narrower:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        items[:] = [
-            item
-            for item in items
-            if wfsm_report.is_selected(self.only, str(item.path), _name(item.nodeid))
-        ]
+        items[:] = [item for item in items if str(item.path) in self.only]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if session.exitstatus == _NO_TESTS:
@@ -98,7 +94,7 @@ class Narrower:
 
 
 class Recorder:
-    def __init__(self, root: Path, only: dict[str, list[str]] | None) -> None:
+    def __init__(self, root: Path, only: set[str] | None) -> None:
         self.root, self.only = root, only
         self.writer = wfsm_report.Writer("pytest")
         self.cases: dict[str, tuple[str, str, str, str]] = {}

@@ -2,8 +2,8 @@
 
 `WFSM_PROBE` names a folder. Each start of a runner makes a file there, `RUNNER.ANYTHING.jsonl`,
 with a line `[file, name, outcome, message]` for each test. The last line, `{"narrowed": BOOL}`,
-shows that the runner reached its end. `only.json`, if it is there, maps each wanted file to the
-names of its wanted tests; no names means all.
+shows that the runner reached its end. `only.json`, if it is there, lists the absolute paths
+of the files whose tests are wanted.
 """
 
 from __future__ import annotations
@@ -28,17 +28,12 @@ def show_again() -> None:
     os.environ["WFSM_PROBE"] = FOLDER
 
 
-def selection() -> dict[str, list[str]] | None:
+def selection() -> set[str] | None:
     try:
         with open(os.path.join(FOLDER, "only.json")) as file:
-            return dict(json.load(file))
+            return set(json.load(file))
     except FileNotFoundError:
         return None
-
-
-def is_selected(only: dict[str, list[str]], file: str, name: str = "") -> bool:
-    """Tell whether a test is wanted, or with no name, whether any in its file is."""
-    return file in only and (not name or not only[file] or name.partition("[")[0] in only[file])
 
 
 class Writer:

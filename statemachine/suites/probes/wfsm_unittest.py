@@ -50,11 +50,11 @@ def _tests(suite: Any) -> Iterator[Any]:
         yield suite
 
 
-def _narrow(suite: Any, only: dict[str, list[str]]) -> bool:
+def _narrow(suite: Any, only: set[str]) -> bool:
     """Drop the unwanted tests from a suite. For one test, tell whether it is wanted."""
     if not isinstance(suite, TestSuite):
-        file, name = _place(suite)
-        return file is None or wfsm_report.is_selected(only, file, name)
+        file, _ = _place(suite)
+        return file is None or file in only
     members: list[Any] = list(suite)  # Django's parallel suite keeps them outside `_tests`.
     suite._tests = [member for member in members if _narrow(member, only)]
     return True

@@ -73,7 +73,7 @@ def _layout(cargo: list[str], words: list[str]) -> tuple[Path, list[tuple[str, s
     return Path(about["workspace_root"]), list(targets.items())
 
 
-def _is_wanted(flag: str, file: str, only: dict[str, list[str]], root: Path) -> bool:
+def _is_wanted(flag: str, file: str, only: set[str], root: Path) -> bool:
     if flag.startswith("--test"):  # The files beside a `main.rs` are its modules.
         folder = file.removesuffix("main.rs") if file.endswith("/main.rs") else file
         return any(wanted.startswith(folder) for wanted in only)

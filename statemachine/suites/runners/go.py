@@ -101,8 +101,8 @@ def _functions(file: str) -> list[str]:
     return _FUNCTION.findall(text_of(Path(file)))
 
 
-def _wanted(only: dict[str, list[str]]) -> list[str]:
-    return [name for file, names in only.items() for name in names or _functions(file)]
+def _wanted(only: set[str]) -> list[str]:
+    return [name for file in sorted(only) for name in _functions(file)]
 
 
 def _folders(go: str, folder: str, packages: Iterable[str]) -> dict[str, Path]:

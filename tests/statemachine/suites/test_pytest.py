@@ -67,9 +67,9 @@ def test_the_junit_report_stands_in_where_the_plug_in_cannot_be_found(write, run
 def test_a_run_is_narrowed_although_the_command_names_paths(write, run, outcomes, command):
     write(FILES)
 
-    result = run(command, only=[Case("tests/test_a.py", "test_rows[1]", Outcome.PASSED)])
+    result = run(command, only=["tests/test_c.py"])
 
-    assert set(outcomes(result)) == {f"tests/test_a.py::test_rows[{n}]" for n in (1, 2)}
+    assert set(outcomes(result)) == {"tests/test_c.py::test_good"}
     assert (result.narrowed, result.exit_code) == (True, 0)
 
 

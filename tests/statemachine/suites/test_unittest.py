@@ -2,7 +2,7 @@
 
 import pytest
 
-from statemachine.suites import Case, Ending, Outcome
+from statemachine.suites import Ending
 
 FILES = {
     "tests/__init__.py": "",
@@ -48,11 +48,10 @@ def test_every_test_is_reported(write, run, outcomes, command):
 
 def test_a_run_is_narrowed(write, run):
     write(FILES)
-    wanted = Case("tests/test_a.py", "A::test_good", Outcome.PASSED)
 
-    result = run("make test", only=[wanted])
+    result = run("make test", only=["tests/test_b.py"])
 
-    assert (result.cases, result.narrowed) == ([wanted], True)
+    assert ([case.id for case in result.cases], result.narrowed) == (["tests/test_b.py"], True)
 
 
 def test_leaving_midway_with_exit_code_0_gives_no_report(write, run):

@@ -8,7 +8,7 @@ const selection = folder && path.join(folder, "only.json");
 const only = selection && fs.existsSync(selection) ? JSON.parse(fs.readFileSync(selection)) : null;
 
 exports.narrowed = only !== null;
-exports.isSelected = (file) => only === null || path.resolve(file) in only;
+exports.isSelected = (file) => only === null || only.includes(path.resolve(file));
 
 // Switch off every probe in what the tests start: those results are not the suite's.
 exports.hideFromTests = () => {
