@@ -7,10 +7,13 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from statemachine.workspace import worker
+from statemachine.workspace.jobs import Job
 from tests.support.programs import WFSM, git, require
 
 _QUIET = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
@@ -104,6 +107,18 @@ def wfsm_process():
         return Outcome(done.returncode, done.stdout, done.stderr)
 
     return call
+
+
+@pytest.fixture
+def jobs_in_process(monkeypatch):
+    """Run the project's commands without the worker's own Python, which is most of their cost."""
+
+    def do_now(job, spec):
+        job.stem.with_suffix(".lock").touch()
+        with mock.patch.dict(os.environ):
+            job.finish(worker._do(spec, job.stem.name))
+
+    monkeypatch.setattr(Job, "ensure_started", do_now)
 
 
 @pytest.fixture

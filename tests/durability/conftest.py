@@ -1,12 +1,8 @@
 import json
-import os
 from functools import cache
-from unittest import mock
 
 import pytest
 
-from statemachine.workspace import worker
-from statemachine.workspace.jobs import Job
 from statemachine.workspace.snapshots import Snapshots
 from tests.durability.journey import INIT, LONG, done, finish, new_project, start_repository
 
@@ -46,15 +42,3 @@ def light_snapshots(monkeypatch):
         monkeypatch.setattr(Snapshots, "take", take)
         monkeypatch.setattr(Snapshots, "changed", changed)
         monkeypatch.setattr(Snapshots, "patch", lambda *_: b"A diff.\n")
-
-
-@pytest.fixture
-def jobs_in_process(monkeypatch):
-    """Run the project's commands without the worker's own Python, which is most of their cost."""
-
-    def do_now(job, spec):
-        job.stem.with_suffix(".lock").touch()
-        with mock.patch.dict(os.environ):
-            job.finish(worker._do(spec, job.stem.name))
-
-    monkeypatch.setattr(Job, "ensure_started", do_now)

@@ -44,6 +44,7 @@ def walk(root, options):
 
 
 @pytest.mark.parametrize("name", ROUTES)
+@pytest.mark.detached_jobs
 def test_a_route_has_the_moves_tasks_and_fields_that_it_had(repo, name):
     golden = json.loads((REPO / "tests/data/routes_1_0.json").read_bytes())[name]
 

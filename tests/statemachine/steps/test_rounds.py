@@ -172,6 +172,7 @@ def test_a_reviewer_that_always_edits_the_code_is_not_asked_for_ever(repo):
     assert (workflow.pause_kind, workflow.rounds) == ("rounds", 2)
 
 
+@pytest.mark.detached_jobs
 def test_a_test_run_survives_the_advance_that_started_it(wfsm_process, tmp_path):
     runs, go = tmp_path / "runs", tmp_path / "go"
     workflow = quick(f"echo >> {runs}; until [ -e {go} ]; do sleep .05; done", baseline_tests=False)
@@ -185,6 +186,7 @@ def test_a_test_run_survives_the_advance_that_started_it(wfsm_process, tmp_path)
     assert runs.read_text() == "\n"
 
 
+@pytest.mark.detached_jobs
 def test_a_result_from_before_an_edit_does_not_count(repo, tmp_path):
     go = tmp_path / "go"
     check = f"until [ -e {go} ]; do sleep .05; done; ! grep -q BROKEN app.py"
@@ -202,6 +204,7 @@ def test_a_result_from_before_an_edit_does_not_count(repo, tmp_path):
 
 
 @pytest.mark.parametrize("ending", ["timeout", "abandon"])
+@pytest.mark.detached_jobs
 def test_a_hanging_suite_is_ended_with_its_children(tmp_path, ending):
     pid = tmp_path / "pid"
     limit = 1 if ending == "timeout" else 600
@@ -228,6 +231,7 @@ def test_a_flaky_suite_is_retried_if_the_settings_allow(tmp_path):
     assert workflow.verified
 
 
+@pytest.mark.detached_jobs
 def test_the_projects_own_packages_do_not_shadow_ours(repo):
     (repo / "statemachine.py").write_text("raise SystemExit('not wfsm')\n")
     workflow = quick()

@@ -45,6 +45,7 @@ def test_a_sound_edit_during_a_pause_is_reviewed_and_asks_no_second_approval(rep
     assert workflow.verified
 
 
+@pytest.mark.detached_jobs
 def test_code_broken_while_the_tests_run_is_tested_again(repo, tmp_path):
     checked, go_on = tmp_path / "checked", tmp_path / "go-on"
     slow = f"{CHECK} && touch {checked} && until test -e {go_on}; do sleep 0.02; done"

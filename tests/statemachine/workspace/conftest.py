@@ -4,23 +4,11 @@ from pathlib import Path
 import pytest
 
 from statemachine import sm_load
-from statemachine.workspace import jobs, worker
 from tests.support.programs import git
 from tests.support.work import drive
 
 # The suite fails if a file holds BROKEN, or if both of two files are there.
 SUITE = "! grep -q BROKEN *.py && ! { test -e left.py && test -e right.py; }"
-
-
-@pytest.fixture(autouse=True)
-def _jobs_in_this_process(monkeypatch):
-    """Starting a Python for each run of the suite would take most of these tests' time."""
-
-    def run(job, spec):
-        job.stem.with_suffix(".lock").touch()
-        job.finish(worker._do(spec, job.stem.name))
-
-    monkeypatch.setattr(jobs.Job, "ensure_started", run)
 
 
 @pytest.fixture
