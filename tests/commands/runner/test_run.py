@@ -10,6 +10,8 @@ import pytest
 from tests.support.programs import REPO, WFSM, eventually, is_alive
 from tests.support.work import PLAN
 
+pytestmark = pytest.mark.usefixtures("jobs_in_process")
+
 FULL = ("--scope", "full-implementation")
 THREE_TOPICS = json.dumps({"workflow_type": "research-only", "subtopics": ["A a", "B b", "C c"]})
 
