@@ -29,6 +29,12 @@ for _name in list(os.environ):
         del os.environ[_name]
 
 
+def pytest_runtest_setup(item):
+    is_wanted = os.environ.get("WFSM_TEST_SLOW") or os.environ.get("WFSM_TEST_LONG")
+    if item.get_closest_marker("slow") and not is_wanted:
+        pytest.skip("it is slow; WFSM_TEST_SLOW=1 runs it, as .ci/run does")
+
+
 @dataclass
 class Outcome:
     code: int

@@ -182,6 +182,7 @@ SLIPS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("role", "act"), list(itertools.product(TASKS, team.ACTS)) if LONG else SLIPS
 )

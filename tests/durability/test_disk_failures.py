@@ -91,6 +91,7 @@ def check_each_failure(fault, *arguments, then=lambda: None, numbers=None):
     return operations
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS if LONG else [faults.sudden_death])
 def test_a_failure_at_any_change_of_a_whole_workflow_leads_to_the_same_end(fault):
     def go_to_the_end():

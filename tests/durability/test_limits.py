@@ -23,7 +23,6 @@ from statemachine.plans.model import MAX_PLAN_BYTES, MAX_UNITS
 from statemachine.storage.checkpoint import MAX_CHECKPOINT_BYTES
 from statemachine.workflow import MAX_REASON
 from tests.durability.journey import APPROVED, INIT, do_tasks, done
-from tests.support.programs import long_only
 from tests.support.work import do, drive
 
 MEMORY_BYTES = 512 * 2**20
@@ -134,7 +133,7 @@ def test_input_past_a_limit_is_refused_by_name(wfsm, name):
     assert refusal in past.out + past.err
 
 
-@long_only
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LIMITS)
 def test_input_at_a_limit_works(capped, name):
     arguments, limit, make, _ = LIMITS[name]
@@ -166,7 +165,7 @@ COSTLY = {
 }
 
 
-@long_only
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COSTLY)
 def test_costly_input_gets_a_result_or_a_short_refusal(capped, name):
     arguments, make = COSTLY[name]
@@ -237,7 +236,7 @@ def test_a_reason_is_bounded(capped):
     assert [move["reason"] for move in done("history")["history"]] == ["x" * MAX_REASON]
 
 
-@long_only
+@pytest.mark.slow
 def test_a_tasks_output_is_bounded(capped):
     done(*INIT)
     report = Path(done("advance")["tasks"][0]["output"])
@@ -252,7 +251,7 @@ def test_a_tasks_output_is_bounded(capped):
     assert "5 MB" in past.err
 
 
-@long_only
+@pytest.mark.slow
 def test_a_review_past_its_limit_is_missing_evidence():
     workflow = sm_init("add a page", quick=True)
     drive(workflow, until="reviewer")
@@ -285,7 +284,7 @@ def test_a_log_of_any_size_is_judged_by_its_end(capped):
     assert verdict["category"] == "environment"
 
 
-@long_only
+@pytest.mark.slow
 def test_the_structured_log_is_bounded(capped):
     done(*INIT)
     log = Path(".wfsm/log.jsonl")
@@ -296,7 +295,7 @@ def test_the_structured_log_is_bounded(capped):
     assert len(log.read_text().splitlines()) == 1
 
 
-@long_only
+@pytest.mark.slow
 def test_the_rows_of_an_evaluation_are_bounded(capped):
     row = '{"text": "hi", "label": "research-only"}\n'
 

@@ -17,8 +17,6 @@ _TOOLS += [f"{REPO}/.tools/temporal/bin"]
 # The PATH before the fixtures took the agents off it.
 _PATH = os.pathsep.join([*_TOOLS, os.environ["PATH"]])
 
-long_only = pytest.mark.skipif(not os.environ.get("WFSM_TEST_LONG"), reason="set WFSM_TEST_LONG=1")
-
 
 def require(program):
     """Return a program's path, or skip the test and say why. CI allows no such skip."""

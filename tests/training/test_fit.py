@@ -25,6 +25,7 @@ EXAMPLES = examples_in(
 )
 
 
+@pytest.mark.slow
 def test_the_weights_are_not_stale():
     """They were fitted on today's rules and data, and have not been edited since."""
     sealed = json.loads(WEIGHTS_FILE.read_bytes())["seal"]

@@ -264,6 +264,7 @@ def test_any_text_gets_a_verdict_that_is_safe_to_print_and_to_act_on(text):
     assert not (review.verdict == "APPROVED" and review.issues)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spoil",
     [

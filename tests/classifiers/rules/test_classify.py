@@ -203,6 +203,7 @@ def test_any_text_gets_a_valid_classification(text):
 PASTED = ["f(", "<!--", "\n### ", "\n at ", "@a ", "修"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [

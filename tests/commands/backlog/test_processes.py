@@ -1,9 +1,12 @@
 import os
 import pty
 
+import pytest
+
 from tests.support.programs import eventually, is_alive
 
 
+@pytest.mark.slow
 def test_several_processes_never_take_the_same_workflow(backlog):
     """Each request is implemented once, and lands once."""
     ids = [backlog.add() for _ in range(3)]
@@ -14,6 +17,7 @@ def test_several_processes_never_take_the_same_workflow(backlog):
     assert sorted(backlog.calls_for("implementer")) == sorted(backlog.landings()) == sorted(ids)
 
 
+@pytest.mark.slow
 def test_three_deaths_without_progress_pause(backlog):
     """A request that kills its runner is not tried for ever."""
     backlog.implement({"hang": True})
@@ -41,6 +45,7 @@ def test_an_interruption_ends_the_agents(backlog):
     assert backlog.work().code == 0
 
 
+@pytest.mark.slow
 def test_watch_runs_what_comes_later_and_shows_it_live(backlog, wfsm):
     """On a terminal the inbox is redrawn as requests are added and answered."""
     backlog.implement({"output": "Status: BLOCKED\nWhich?\n"}, {})

@@ -1,13 +1,10 @@
 import json
-import os
 import time
 from pathlib import Path
 
 import pytest
 
 from tests.support.programs import git
-
-long_only = pytest.mark.skipif(not os.environ.get("WFSM_TEST_LONG"), reason="set WFSM_TEST_LONG=1")
 
 BLOCKED = {"output": "Status: BLOCKED\nWhich cache?\n"}
 
@@ -52,7 +49,7 @@ def test_no_run_is_repeated(backlog):
     assert len((backlog.folder / "runs").read_text().split()) == 3
 
 
-@long_only
+@pytest.mark.slow
 def test_workers_run_side_by_side(backlog):
     """No agent ends until all three have started."""
     backlog.implement({"await": 3})
@@ -148,7 +145,7 @@ def test_three_failing_alike_stop_the_queue(backlog):
     assert stopped.err.count("The queue has stopped") == 1
 
 
-@long_only
+@pytest.mark.slow
 def test_a_failed_set_up_pauses_only_its_workflow(backlog, wfsm):
     """It leaves no worktree, and `resume` puts it back in the queue."""
     backlog.configure(setup_command=f"test -e {backlog.folder}/mended")
@@ -161,6 +158,7 @@ def test_a_failed_set_up_pauses_only_its_workflow(backlog, wfsm):
     assert (backlog.work("--land").code, backlog.landings()) == (0, [queued])
 
 
+@pytest.mark.slow
 def test_a_usage_limit_rests_only_that_agent(backlog):
     """Another agent's work takes the slot, and the rest goes on after the reset."""
     limit = {"say": "Usage limit reached. Try again in 3 seconds.", "exit": 1, "output": None}
@@ -176,6 +174,7 @@ def test_a_usage_limit_rests_only_that_agent(backlog):
     assert time.monotonic() - started > 3
 
 
+@pytest.mark.slow
 def test_failed_landings_go_back_to_the_agent_in_turn(backlog):
     """Each conflict is resolved on a base that stays still meanwhile, so one try is enough."""
     edit = {"shell": 'echo "# $WFSM_ID" >> app.py', "await": 3}
@@ -187,7 +186,7 @@ def test_failed_landings_go_back_to_the_agent_in_turn(backlog):
     assert all(each in (backlog.root / "app.py").read_text() for each in ids)
 
 
-@long_only
+@pytest.mark.slow
 def test_changes_that_fail_together_do_not_both_land(backlog):
     """The second goes to the agent, and then waits whole for a person."""
     backlog.commit({"check.sh": "test $(ls *.py | wc -l) -lt 3\n"})
@@ -201,6 +200,7 @@ def test_changes_that_fail_together_do_not_both_land(backlog):
     assert f"{left}.py" in backlog.wfsm("diff", "--id", left).out
 
 
+@pytest.mark.slow
 def test_a_landing_is_handed_back_only_once(backlog):
     """No later `work` pays for it again."""
     hook = backlog.root / ".git/hooks/pre-commit"
@@ -229,6 +229,7 @@ def test_uncommitted_work_calls_no_agent(backlog):
     assert (backlog.work("--land").code, backlog.landings()) == (0, [queued])
 
 
+@pytest.mark.slow
 def test_new_failures_in_a_baseline_hold_work_back(backlog, wfsm):
     """A database dies during the backlog. Only a person lands what was proved without it."""
     dead = backlog.folder / "dead"

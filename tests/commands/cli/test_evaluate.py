@@ -60,6 +60,7 @@ def test_a_file_as_people_save_it_scores_the_same(wfsm, saved):
     assert counts(outcome.json["modes"]["regex-only"]["accuracy"]) == (3, 3)
 
 
+@pytest.mark.slow
 def test_two_modes_are_compared_through_the_real_sdk(wfsm, use_api, rows):
     with MockAPI([DEBUG]) as api:
         use_api(api)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.programs import eventually, git
 from tests.support.work import PLAN
 
@@ -18,6 +20,7 @@ def test_a_branch_is_named_for_the_request_and_keeps_uncommitted_work(run, repo)
     assert "uncommitted changes have come along" in outcome.err
 
 
+@pytest.mark.slow
 def test_simultaneous_runs_get_their_own_ids_branches_and_checkouts(start, repo):
     texts = ["add a cache", "add a cache", "fix the ~^: crash..lock", "日本語"]
 

@@ -111,6 +111,7 @@ def test_a_looping_agent_goes_to_a_person_at_once(run, agent):
     assert len(agent.calls) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("channel", ["say", "output"])
 def test_a_usage_limit_is_waited_out_and_costs_no_round(run, agent, repo, channel):
     (repo / "wfsm.toml").write_text("retry_wait = 0.1")

@@ -66,6 +66,7 @@ def test_a_kill_between_a_result_and_the_move_repeats_neither(wfsm, agent):
     assert agent.calls == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["resume"], ["advance"], ["transition", "complete"]])
 def test_a_second_driver_is_refused(hanging, wfsm, arguments):
     outcome = wfsm(*arguments, "--json")

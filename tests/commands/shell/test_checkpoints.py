@@ -26,6 +26,7 @@ def shown(done):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPECTED)
 def test_every_file_of_the_original_loads(november, name):
     done = november.alone(f'sm_load "$1"; {SHOW}', ORIGINAL / name)

@@ -34,6 +34,7 @@ def test_five_arguments_are_taken_as_given_and_appended_in_order(shell):
     ]
 
 
+@pytest.mark.slow
 def test_every_scope_has_its_terminal(december):
     script = 'for s in "$@"; do sm_init d c "$s" 1 [] >/dev/null; echo "$TERMINAL_STATE"; done'
 

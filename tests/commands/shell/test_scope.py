@@ -43,6 +43,7 @@ def test_the_classification_has_its_topics_in_both_forms(shell):
     assert answer["subtopics"] == [topic["short_name"] for topic in expected["research_topics"]]
 
 
+@pytest.mark.slow
 def test_v2_sets_the_confidence_and_the_reasoning(november, api):
     done = november.scope(
         """
@@ -75,6 +76,7 @@ def test_the_debug_line_names_the_mode_and_who_answered(november):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mode", "description", "cause"),
     [

@@ -50,6 +50,7 @@ def land_in_a_child(workflow, saboteur):
     return code != 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "first"), [("refuses", 1), ("fails late", 4), ("killed", 8)])
 def test_a_fault_at_any_git_call_loses_nothing(finished, commit, repo, tmp_path, how, first):
     """The next `land` finishes the job."""

@@ -141,6 +141,7 @@ def test_an_edit_after_completion_is_proved(finished):
     assert refusal(workflow).code == "not-landed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "lands"),
     [
@@ -306,6 +307,7 @@ def test_a_follow_up_lands_with_the_work_before_it_or_after_it(finished, wfsm):
     assert (files_of("main"), git("log", "-1", "--format=%s")) == (["three.py"], "Rename another")
 
 
+@pytest.mark.slow
 def test_a_failure_that_the_base_has_already_does_not_stop_a_landing(finished, commit):
     """It is found by running the base's own tests."""
     commit({"test_a.py": "import app\ndef test_a(): assert app.VALUE"})
