@@ -13,10 +13,10 @@ import time
 from pathlib import Path
 
 from harness.timing import Sample, expect, interleave
+from statemachine.config import Settings
 from statemachine.proof.baseline import take_baseline
 from statemachine.proof.prove import prove
 from statemachine.proof.terms import Claim, Ground
-from statemachine.record import Settings
 from statemachine.suites import Suite, run_suite
 
 FILES = 20

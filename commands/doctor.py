@@ -24,7 +24,7 @@ from commands.agents import catalog
 from commands.claude import install
 from commands.claude.handover import STARTERS
 from commands.claude.plugin import LAUNCHER, PLUGIN_FOLDER
-from statemachine.record import Settings
+from statemachine.config import Settings
 from statemachine.settings import load_settings
 from statemachine.storage.store import Store
 

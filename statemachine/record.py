@@ -13,8 +13,7 @@ from classifiers.base.bounds import Amount, Count
 from classifiers.base.records import Struct, Value, field
 from classifiers.classification import Classification, Size
 from classifiers.scope import Scope
-from statemachine.config import RoleSettings as RoleSettings
-from statemachine.config import Settings as Settings
+from statemachine.config import Settings
 from statemachine.states import INITIALIZE, State
 
 Status = Literal["active", "paused", "complete", "abandoned"]

@@ -10,7 +10,7 @@ import pytest
 from commands.cli.main import load
 from scripts.generated_docs import regenerate
 from statemachine import sm_init
-from statemachine.record import Settings
+from statemachine.config import Settings
 from tests.support.programs import REPO
 
 PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]

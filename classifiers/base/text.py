@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from classifiers.base.errors import BadInput
-from classifiers.base.secrets import hide_secrets as hide_secrets
+from classifiers.base.secrets import hide_secrets
 
 MAX_REQUEST_BYTES = 100_000
 MAX_FILE_BYTES = 5_000_000

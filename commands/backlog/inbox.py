@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from classifiers.base.text import hide_secrets, one_line
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import one_line
 from commands.backlog.index import place_in_line
 from statemachine.backlog.rules import Find, Group, Standing, standing_of
 from statemachine.record import Record

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.project import project_root
-from classifiers.base.text import hide_secrets, one_line
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import one_line
 from commands.backlog.batch_file import Item, in_order, read_items
 from commands.cli import flags
 from commands.cli.command import Command, Result
@@ -15,8 +16,8 @@ from commands.cli.display import route_line, show
 from commands.cli.doubts import is_guess, settled_draft
 from commands.cli.dry_run import dry_run
 from commands.runner.jobs import require_agents
+from statemachine.config import Settings
 from statemachine.draft import Request
-from statemachine.record import Settings
 from statemachine.start import enqueue
 from statemachine.storage.store import Store
 from statemachine.view import record_of

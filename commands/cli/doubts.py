@@ -10,8 +10,9 @@ from classifiers.base.text import one_line
 from classifiers.scope import Scope
 from commands.cli import flags
 from commands.streams import tell
+from statemachine.config import Settings
 from statemachine.draft import Request
-from statemachine.record import Record, Settings
+from statemachine.record import Record
 from statemachine.storage.store import Store
 
 ANSWER_WAIT = 30.0

@@ -9,9 +9,10 @@ from classifiers.base.errors import BadInput
 from classifiers.base.project import project_root
 from classifiers.base.text import MAX_REQUEST_BYTES, decode_verbatim, read_bytes
 from commands.cli.command import read_file, read_request
+from statemachine.config import Settings
 from statemachine.draft import Request, draft
 from statemachine.follow_ups import settings_after, workdir_after
-from statemachine.record import Record, Settings
+from statemachine.record import Record
 from statemachine.settings import load_settings
 
 # An absent switch is None, which leaves its setting as it is.

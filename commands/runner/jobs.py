@@ -7,9 +7,10 @@ from classifiers.llm.agents.report import Usage
 from commands.agents import catalog
 from commands.agents.access import Access
 from commands.agents.protocol import Agent, Job, Session
+from statemachine.config import RoleSettings, Settings
 from statemachine.lease import DrivenWorkflow
 from statemachine.prompts import Task
-from statemachine.record import Assignment, Record, RoleSettings, Settings
+from statemachine.record import Assignment, Record
 from statemachine.tries import session_for
 from statemachine.workspace.environments import environment_in
 

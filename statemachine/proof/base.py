@@ -6,9 +6,9 @@ from pathlib import Path
 
 from classifiers.base.config import parse_config
 from classifiers.base.project import CONFIG_NAME
+from statemachine.config import Settings
 from statemachine.proof.terms import Ground
 from statemachine.proof.versions import Version
-from statemachine.record import Settings
 from statemachine.settings import change_settings, settings_from
 from statemachine.suites import FileKind, detect_test_command, kind_of_file
 from statemachine.workspace.copies import copy_of

@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from classifiers.base.errors import BadInput
-from statemachine.config import BUILT_IN
+from statemachine.config import BUILT_IN, Settings
 from statemachine.errors import DamagedCheckpoint
-from statemachine.record import Flow, Record, Settings
+from statemachine.record import Flow, Record
 from statemachine.states import COMPLETE, TABLE
 from statemachine.storage.revival import revive
 

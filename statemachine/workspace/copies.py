@@ -10,7 +10,7 @@ from pathlib import Path
 
 from classifiers.base.errors import WfsmError
 from classifiers.base.project import main_checkout
-from statemachine.record import Settings
+from statemachine.config import Settings
 from statemachine.workspace.dependencies import differing_manifests, reader_of, set_up
 from statemachine.workspace.environments import layer_virtualenv, own_code_environment
 from statemachine.workspace.git import Git, GitError

@@ -4,7 +4,8 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from classifiers.base.text import hide_secrets, one_line, printable
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import one_line, printable
 
 _MAX_SUBJECT, _MAX_REQUEST_LINES = 72, 40
 

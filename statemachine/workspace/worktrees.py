@@ -8,7 +8,7 @@ from pathlib import Path
 
 from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.project import main_checkout
-from statemachine.record import Settings
+from statemachine.config import Settings
 from statemachine.workspace.branches import branches_locked, checkouts, tip_of
 from statemachine.workspace.dependencies import differing_manifests, reader_of, set_up
 from statemachine.workspace.environments import own_code_environment

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from statemachine.config import Settings
 from statemachine.proof.baseline import take_baseline
 from statemachine.proof.prove import prove
 from statemachine.proof.terms import Claim, Ground
-from statemachine.record import Baseline, Settings
+from statemachine.record import Baseline
 from tests.support.programs import git
 
 UNITTEST = "python -m unittest"  # It starts several times faster than pytest.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from classifiers.base.text import hide_secrets
+from classifiers.base.secrets import hide_secrets
 
 BODY = "Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7Zq7"
 PREFIXES = ("sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_11_", "glpat-", "xoxb-1-", "npm_")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from statemachine.record import Settings
+from statemachine.config import Settings
 from statemachine.workspace import ignored, scan
 from statemachine.workspace.copies import copy_of
 from statemachine.workspace.snapshots import Snapshots
