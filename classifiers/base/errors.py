@@ -8,15 +8,18 @@ _Choice = TypeVar("_Choice", bound=str)
 
 
 class WfsmError(Exception):
-    """Something that could not be done: `message` is the cause and `hint` the cure."""
+    """Something that could not be done: `message` is the cause and `hint` the cure.
+
+    The message is one line, whatever names or output it quotes.
+    """
 
     exit_code = 1
     code = "failed"
 
     def __init__(self, message: str, hint: str = "", *, code: str | None = None) -> None:
-        super().__init__(f"{message} {hint}".strip())
-        self.message = message
+        self.message = " ".join(message.splitlines())
         self.hint = hint
+        super().__init__(f"{self.message} {hint}".strip())
         if code is not None:
             self.code = code
 

@@ -1,4 +1,4 @@
-"""Errors that cross from one process to another."""
+"""What every error promises, in one process and from one to another."""
 
 import pickle
 from concurrent.futures import ProcessPoolExecutor
@@ -28,6 +28,14 @@ def test_an_error_survives_pickle_with_its_facts(error):
     copy = pickle.loads(pickle.dumps(error))
 
     assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\u2028"])
+def test_a_quoted_name_cannot_break_the_message_into_lines(line_break):
+    error = MissingEvidence(State.PLAN, {"plan": f"my{line_break}plan.md is missing."})
+
+    assert error.message == "Cannot leave plan yet. plan: my plan.md is missing."
+    assert str(error) == f"{error.message} {error.hint}"
 
 
 def test_an_error_crosses_a_process_pool_both_ways():
