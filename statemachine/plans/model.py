@@ -45,3 +45,6 @@ class Part:
     marks: list[tuple[int, Mark]] = field(default_factory=list)
     needs: list[str] | None = None  # The keys of earlier parts. None means the one before it.
     also: list[range] = field(default_factory=list)  # Other passages about the same work.
+
+    def __post_init__(self) -> None:
+        self.name = self.name or "Untitled item"

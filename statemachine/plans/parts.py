@@ -33,7 +33,7 @@ def box_part(document: Document, box: Box) -> Part:
     label = label_of(box.text)
     return Part(
         key=label.number if label else "",
-        name=label.name if label else title_of(box.text) or "Untitled item",
+        name=label.name if label else title_of(box.text),
         lines=box.lines,
         skipped=boxes_status(boxes),
         marks=box_marks(boxes),

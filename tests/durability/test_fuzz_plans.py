@@ -54,6 +54,8 @@ def units_of(data):
 
 
 @given(files | st.binary())
+@example(b"dependencies: \n<task>#")
+@example(b"---\ntodos:\n- content: '#'\n---\n")
 def test_any_file_gives_units_or_a_clear_error(data):
     """Every unit has a name, a brief and a key of its own that can name a file."""
     units = units_of(data)

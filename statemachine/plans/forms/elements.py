@@ -31,7 +31,7 @@ def find(document: Document) -> list[Part]:
 def _part(document: Document, room: range) -> Part:
     last = next((line for line in room if _END.search(document.lines[line])), room[-1])
     text = "\n".join(document.lines[room.start : last + 1])
-    name = next((found[1] for pattern in _NAMES if (found := pattern.search(text))), "Task")
+    name = next((found[1] for pattern in _NAMES if (found := pattern.search(text))), "")
     stated = _STATUS.search(text)
     skipped = meaning(stated[1] or stated[2] or "") if stated else heading_status(name)
     label = label_of(name)

@@ -10,7 +10,7 @@ from itertools import pairwise
 from classifiers.base.text import slugify
 from statemachine.plans.document import Document
 from statemachine.plans.labels import title_of
-from statemachine.plans.model import Part
+from statemachine.plans.model import Mark, Part
 from statemachine.plans.status import OPEN, meaning
 
 _ITEM = re.compile(r"(\s*)- ")
@@ -38,7 +38,7 @@ def _end_of_list(lines: list[str], key: int) -> int:
 
 
 def _part(lines: list[str], span: range) -> Part:
-    part = Part("", "", span)
+    marks: list[tuple[int, Mark]] = []
     fields: dict[str, list[str]] = {}
     name = "content"
     for line in span:
@@ -46,14 +46,17 @@ def _part(lines: list[str], span: range) -> Part:
         if found := _FIELD.match(lines[line]):
             name, text = found.groups()
             if name == "status":
-                part.marks.append((line, _mark))
+                marks.append((line, _mark))
         fields.setdefault(name, []).append(text)
     values = {name: " ".join(texts).strip(" \"'") for name, texts in fields.items()}
-    part.key = slugify(values.get("id", ""), separator="-")
-    part.name = title_of(values.get("content") or values.get("id") or "Todo")
     stated = meaning(values.get("status", ""))
-    part.skipped = None if stated == OPEN else stated
-    return part
+    return Part(
+        key=slugify(values.get("id", ""), separator="-"),
+        name=title_of(values.get("content") or values.get("id", "")),
+        lines=span,
+        skipped=None if stated == OPEN else stated,
+        marks=marks,
+    )
 
 
 def _mark(line: str, done: bool) -> str:
