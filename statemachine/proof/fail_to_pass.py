@@ -14,7 +14,7 @@ from statemachine.proof.signs import is_stub, rigging_in, signs_in
 from statemachine.proof.terms import Claim, Finding
 from statemachine.proof.words import digest, name_tests, paragraphs
 from statemachine.suites import Case, Ending, Outcome
-from statemachine.workspace.names import code_among
+from statemachine.workspace.names import code_among, name_files
 
 CHECK = "fail-to-pass"
 NEEDS_PASSING_TESTS = Finding(CHECK, "not-checked", "nothing more to prove until the tests pass")
@@ -83,7 +83,9 @@ def _look_for_proof(evidence: Comparison, code: list[str]) -> Finding:
             return Finding(CHECK, "not-checked", "no failing test needed: only tests changed")
         return _send_back("only tests changed, so none fails without the change")
     if not (candidates := _candidates(evidence)):
-        return _send_back("no test fails without the change: none is new or changed")
+        unrun = name_files(evidence.change.tests, 3)
+        why = f"the test command ran none in {unrun}" if unrun else "none is new or changed"
+        return _send_back(f"no test fails without the change: {why}")
     return _on_old_code(evidence, code, candidates)
 
 

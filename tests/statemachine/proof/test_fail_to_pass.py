@@ -81,6 +81,15 @@ def test_a_change_without_a_failing_test_is_sent_back(files):
     assert (finding.result, finding.remedy) == ("failed", "send-back")
 
 
+def test_a_new_test_that_the_command_does_not_find_is_named():
+    """Its writer would otherwise be told to add the test that is already there."""
+    files = {"shop.py": SHOP + TAX, "extra/test_tax.py": HEADER + TAX_TEST}
+
+    finding = Shop().prove(files)["fail-to-pass"]
+
+    assert finding.detail.endswith("the test command ran none in extra/test_tax.py")
+
+
 def test_refactors_and_exempt_files_need_no_test():
     """`no_test_needed` replaces the default globs."""
     shop = Shop()
