@@ -9,6 +9,7 @@ from pathlib import Path
 from classifiers.base.files import acquire, make_home
 
 _POLL_SECONDS = 0.05
+_MOST_SLOTS = 1000  # A larger `test_jobs` means "no limit".
 
 
 @contextmanager
@@ -16,7 +17,8 @@ def take_slot(home: Path, slots: int) -> Iterator[int]:
     """Wait, for as long as it takes, until one of the slots is free. They count from 1."""
     make_home(home)
     (home / "slots").mkdir(exist_ok=True)
-    with first_free([home / "slots" / f"{number + 1}.lock" for number in range(slots)]) as index:
+    numbers = range(1, min(slots, _MOST_SLOTS) + 1)
+    with first_free([home / "slots" / f"{number}.lock" for number in numbers]) as index:
         yield index + 1
 
 

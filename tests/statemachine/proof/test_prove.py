@@ -122,7 +122,7 @@ def test_no_two_runs_share_a_slot(tally, jobs):
 def test_workers_share_one_run_of_the_same_files(tally, tmp_path, monkeypatch):
     """A proof's run is also the next baseline."""
     monkeypatch.setenv("WFSM_RESULTS", str(tmp_path / "results"))
-    shop = Shop(test_command=f"echo x >> {tally}; sleep 0.1", test_jobs=3)
+    shop = Shop(test_command=f"echo x >> {tally}; sleep 0.1", test_jobs=10**30)
     write({"one.py": ""})
     in_parallel(shop, 3)
     shop.prove({"two.py": ""})
