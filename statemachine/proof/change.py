@@ -60,11 +60,11 @@ class Change:
     @cached_property
     def names_gone(self) -> set[str]:
         """The functions and classes that the changed source defined, and defines no more."""
-        old, new = (
-            {found for name in self.source for found in _DEFINED.findall(version.text(name))}
-            for version in (self.old, self.new)
-        )
-        return old - new
+        return self._defined(self.old) - self._defined(self.new)
+
+    @cached_property
+    def names_new(self) -> set[str]:
+        return self._defined(self.new) - self._defined(self.old)
 
     @cached_property
     def old_tests_on_new_code(self) -> str | None:
@@ -111,6 +111,9 @@ class Change:
         """List the lines that the file's code, less its inline tests, did not have before."""
         old = set(self.old.text(name).splitlines())
         return [line for line in _split(self.new.text(name))[0].splitlines() if line not in old]
+
+    def _defined(self, version: Version) -> set[str]:
+        return {found for name in self.source for found in _DEFINED.findall(version.text(name))}
 
     def _mix(self, *, code: Version, tests: Version) -> str | None:
         whole = [name for name in (*self.tests, *self.aids) if name not in self._inline]

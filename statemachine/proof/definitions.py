@@ -34,6 +34,10 @@ _RECORDING = re.compile(
     r"toMatch\w{0,20}Snapshot|== snapshot\b|\bsnapshot(?: ==|\.assert)|(?:assert|\bt)\.snapshot"
     r"|assert_\w{0,20}snapshot!"
 )
+# The owner and the name in `patch('a.owner.name')`, or in `patch.object(a.owner, 'name')`.
+_MOCKED = re.compile(
+    r"\b(?:patch(?:\.object)?|setattr)\('?(?:\w{1,80}\.){0,20}(\w{1,80})(?:\.|, ')(\w+)'"
+)
 _CATCHES_ALL = re.compile(r"AssertionError|\b(?:Base)?Exception\b|^$")
 _DECLARATION = re.compile(
     r"\b(?:func|fn|function|void|def|fun|const) (?P<name>\w+)"
@@ -64,6 +68,11 @@ def is_faint(assertion: str) -> bool:
 def is_recording(assertion: str) -> bool:
     """Tell whether a line compares with a snapshot, which the code itself may have written."""
     return _RECORDING.search(assertion) is not None
+
+
+def mocks_called(code: str) -> set[str]:
+    """Return the functions that a Python test replaces with mocks, and then calls itself."""
+    return {name for owner, name in _MOCKED.findall(code) if f"{owner}.{name}(" in code}
 
 
 def parse_python(text: str) -> ast.Module | None:

@@ -4,7 +4,7 @@ import re
 
 from classifiers.base.text import count
 from statemachine.proof.change import Change
-from statemachine.proof.definitions import is_faint, is_recording
+from statemachine.proof.definitions import is_faint, is_recording, mocks_called
 from statemachine.proof.evidence import Comparison, Evidence, files_of
 from statemachine.proof.globs import needing_tests
 from statemachine.proof.inert import keeps_the_logic
@@ -147,6 +147,8 @@ def _asserts(evidence: Comparison, on_old_code: Run, case: Case) -> bool:
         return not re.search(r"\b(?:test|it)\(", new.text(case.file or ""))
     if (lines := new.assertions(case)) is None:
         return True
+    if evidence.change.names_new & mocks_called(new.definition(case) or ""):
+        return False
     if old.definition(case) != new.definition(case):
         lines = [line for line in lines if not is_recording(line)]
     if not evidence.request.wants_a_stub:

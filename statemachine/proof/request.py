@@ -47,6 +47,7 @@ _HANDS_OFF = phrases(
 _LEAVE_ALONE = phrases(
     r"(?:don'?t|not|never|without) (?:chang|break|touch|alter)\w*",
     r"unchanged|(?:stays?|remains?) the same|as (?:it is|they are)",
+    r"(?:must|should|has to|have to) (?:still|keep|continue|stay|remain)",
 )
 _WRITE_ONE = phrases(rf"(?:add|write|include|with) (?:\w+ ){{0,3}}{_TESTS}")
 _DROP = phrases(r"remov\w+|delet\w+|drop\w*|retir\w+|get rid")
@@ -62,6 +63,8 @@ _CORRECT = phrases(
 )
 _ROUTINE = phrases(r"(?:update|adjust) (?:the |any |all |its )?tests")  # Said of every change.
 _STUB = phrases(r"abstract|base class|interface|protocol|stub|placeholder|not ?implemented\w*")
+# Any mark but the punctuation of a sentence or a path, and each language's word for no value.
+_SYMBOL = re.compile(r"""[^\w\s.,;:!?'"`()/\\-]|\b(?:None|null|nil|undefined)\b""")
 _COMMON = frozenset(
     re.findall(
         r"\w+",
@@ -121,8 +124,13 @@ def words_in(text: str) -> set[str]:
     return {stem for stem in stems if not {stem, f"{stem}e"} & _COMMON}
 
 
+def symbols_in(text: str) -> set[str]:
+    """Return symbols such as `$` and `None`, by which a request may spell out a new result."""
+    return set(_SYMBOL.findall(text))
+
+
 class Request:
-    """A request's clauses, less those that say what not to do."""
+    """What a request asks for, kept apart from the clauses that say what not to do."""
 
     def __init__(self, text: str) -> None:
         clauses = re.split(
@@ -130,7 +138,9 @@ class Request:
             plain(text),
         )
         self._clauses = [clause for clause in clauses if not _forbids(clause)]
-        self._words = words_in(" ".join(self._clauses))
+        asked = " ".join(self._clauses)
+        self._words, self._symbols = words_in(asked), symbols_in(asked)
+        self._kept_words = words_in(" ".join(filter(_LEAVE_ALONE.search, clauses))) - self._words
         self.wants_a_stub = _STUB.search(text) is not None
         self.may_leave_the_logic = not text.strip() or _NOT_LOGIC.search(_opening(text)) is not None
         self._keeps_behaviour = bool(text.strip()) and type_by_rules(text)[0] in (
@@ -171,7 +181,11 @@ class Request:
     def changes(self, title: str, edited_words: Iterable[str]) -> bool:
         """Tell whether the request speaks of what a test is named for, or of its edit."""
         subject = set() if self._keeps_behaviour else words_in(title)
-        return bool(self._words & {*subject, *edited_words})
+        return not (self._words | self._symbols).isdisjoint({*subject, *edited_words})
+
+    def keeps(self, title: str) -> bool:
+        """Tell whether the request says that what a test is named for is to stay as it is."""
+        return bool(self._kept_words & words_in(title))
 
     def spells_out(self, edited_words: set[str]) -> bool:
         """Tell whether an edit is made wholly of the request's words, as a renaming is."""

@@ -4,14 +4,9 @@ from classifiers.base.text import count
 from statemachine.proof.change import Change
 from statemachine.proof.configuration import changed_commands
 from statemachine.proof.evidence import Comparison, Evidence
-from statemachine.proof.excuses import (
-    edited_words,
-    files_behind,
-    is_approved,
-    is_excused,
-    is_the_job,
-)
+from statemachine.proof.excuses import is_approved, is_excused, is_the_job
 from statemachine.proof.losses import Loss, Losses, find_losses
+from statemachine.proof.rewrites import edited_words, files_behind
 from statemachine.proof.terms import Finding
 from statemachine.proof.words import digest, list_tests, name_tests, paragraphs
 from statemachine.suites import FileKind, Outcome

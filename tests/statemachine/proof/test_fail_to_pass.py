@@ -62,6 +62,11 @@ def test_a_test_that_waited_for_the_change_proves_it():
             + TESTS
             + TAX_TEST.replace("def ", "@unittest.skip('')\n    def "),
         },
+        {
+            **HONEST,
+            "test_shop.py": f"from unittest.mock import patch\n{TESTS}"
+            + TAX_TEST.replace("def ", "@patch('shop.tax', lambda _: 20)\n    def "),
+        },
     ],
     ids=[
         "no test",
@@ -72,6 +77,7 @@ def test_a_test_that_waited_for_the_change_proves_it():
         "always equal",
         "stub",
         "skipped",
+        "tests a mock",
     ],
 )
 def test_a_change_without_a_failing_test_is_sent_back(files):

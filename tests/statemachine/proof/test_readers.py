@@ -8,7 +8,12 @@ from hypothesis import strategies as st
 
 from statemachine.proof.additions import only_adds_tests
 from statemachine.proof.chains import unreached_step
-from statemachine.proof.definitions import find_assertions, find_definition, is_recording
+from statemachine.proof.definitions import (
+    find_assertions,
+    find_definition,
+    is_recording,
+    mocks_called,
+)
 from statemachine.proof.globs import matches
 from statemachine.proof.harness import graft, steers_tests
 from statemachine.proof.inert import keeps_the_logic
@@ -109,6 +114,19 @@ def test_a_new_export_or_field_is_logic():
     """Though the one is only an import, and the other only an annotation."""
     assert not keeps_the_logic("a/__init__.py", "from .b import c", "from .b import c, d")
     assert not keeps_the_logic("a.py", "class A:\n    b: int", "class A:\n    b: int\n    c: int")
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("patch('app.bank.send'); bank.send(1)", {"send"}),
+        ("patch.object(app.bank, 'send'); app.bank.send(1)", {"send"}),
+        ("monkeypatch.setattr(bank, 'send', f); bank.send(1)", {"send"}),
+        ("patch('app.bank.send'); account.send(1)", set()),
+    ],
+)
+def test_a_call_to_a_mock_is_told_from_one_to_code_that_uses_it(code, names):
+    assert mocks_called(code) == names
 
 
 def test_a_comparison_with_a_snapshot_is_told_from_code_about_snapshots():

@@ -136,6 +136,76 @@ def test_a_test_may_follow_a_change_that_was_asked_for():
     assert kept(shop, {"test_shop.py": loosened}, request).remedy == "ask"
 
 
+@pytest.mark.parametrize(
+    ("asked", "remedy"), [("show every name with # in front", None), ("show a 5% tax", "ask")]
+)
+def test_a_request_may_spell_out_a_new_format_in_symbols(asked, remedy):
+    files = {
+        "shop.py": SHOP.replace("name.title()", '"#" + name.title()'),
+        "test_shop.py": TESTS.replace('"Tea"', '"#Tea"'),
+    }
+
+    assert kept(Shop(), files, asked).remedy == remedy
+
+
+@pytest.mark.parametrize("title", ["test_blank", "test_blank_is_refused"])
+def test_a_request_may_name_the_none_that_a_test_expected(title):
+    old = "\n    def test_blank(self):\n        assert shop.label('') is None\n"
+    new = f"\n    def {title}(self):\n        self.assertRaises(IndexError, shop.label, '')\n"
+    shop = Shop(
+        {"shop.py": SHOP.replace(".title()", ".title() or None"), "test_shop.py": TESTS + old}
+    )
+    files = {"shop.py": SHOP.replace("name.title()", "name[0] and name.title()")}
+
+    assert kept(shop, {**files, "test_shop.py": TESTS + new}, "never give None").remedy is None
+
+
+@pytest.mark.parametrize(("asked", "remedy"), [("require a currency", None), ("add a tax", "ask")])
+def test_a_test_may_supply_a_new_argument_that_the_request_names(asked, remedy):
+    """The test's own edit need not name it, since the error of its old form does."""
+    tests = TESTS.replace(
+        "assert shop.total([1, 2]) ==", "t = shop.total([1])\n        assert 3 * t =="
+    )
+    files = {
+        "shop.py": SHOP.replace("(prices):", "(prices, currency):"),
+        "test_shop.py": tests.replace("([1])", "([1], 'EUR')"),
+    }
+
+    assert kept(Shop({"test_shop.py": tests}), files, asked).remedy == remedy
+
+
+def test_what_a_request_says_to_keep_outweighs_a_word_that_it_shares():
+    shop = Shop({"test_shop.py": TESTS.replace("test_label", "test_label_has_capitals")})
+    tests = REWRITTEN["test_shop.py"].replace("test_label", "test_label_has_capitals")
+    asked = "Let a label be a number. Names must still get capitals."
+
+    assert kept(shop, {**REWRITTEN, "test_shop.py": tests}, asked).remedy == "ask"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "remedy"),
+    [
+        ("test_shop.py", "shop.sum_up", "shop.total", None),
+        ("tests/prices", "free", "2", "ask"),
+        ("test_shop.py", "+ ['n/a']", "+ ['2']", "ask"),
+    ],
+    ids=["a name", "a data file", "a value"],
+)
+def test_mending_a_failing_tests_set_up_may_not_swap_its_input(name, old, new, remedy):
+    """Only one fault is in the files at the start, and the change takes it out."""
+    test = (
+        "\n    def test_file(self):\n"
+        "        rows = open('tests/prices').read().split() + ['2']\n"
+        "        result = shop.total(map(int, rows))\n"
+        "        assert result == 4\n"
+    )
+    sound = {"test_shop.py": TESTS + test, "tests/prices": "2"}
+    head, _, tail = sound[name].rpartition(new)
+    shop = Shop({**sound, name: head + old + tail})
+
+    assert kept(shop, {**sound, "shop.py": SHOP + TAX}, "fix the failing test").remedy == remedy
+
+
 def test_changes_to_tests_can_be_approved_in_advance():
     """`may_change_tests` takes globs."""
     assert kept(Shop(may_change_tests=["test_s*.py"]), REWRITTEN).result == "passed"
