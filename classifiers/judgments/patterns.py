@@ -4,6 +4,7 @@ No pattern in those tables leaves a gap unbounded, so matching takes time in ste
 """
 
 import re
+from collections.abc import Iterable
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)|\(B)")
 _LOOKALIKES = str.maketrans("‘’“”\xa0", "''\"\" ", "\ufeff\ufe0f\u200b")
@@ -11,6 +12,14 @@ _LOOKALIKES = str.maketrans("‘’“”\xa0", "''\"\" ", "\ufeff\ufe0f\u200b")
 
 def either(*patterns: str) -> str:
     return f"(?:{'|'.join(patterns)})"
+
+
+def key_of(table: Iterable[str]) -> str:
+    """Match a word that will be looked up in `table`.
+
+    Only ASCII letters match: a pattern that ignores case would also take the Turkish İ for i.
+    """
+    return f"(?a:{'|'.join(table)})"
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:

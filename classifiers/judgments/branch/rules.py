@@ -8,7 +8,7 @@ from classifiers.base.paths import name_in_path
 from classifiers.base.text import slugify
 from classifiers.judgments.branch.cues import CUES, OPENINGS, BranchType
 from classifiers.judgments.branch.template import from_template
-from classifiers.judgments.patterns import any_of, phrases, plain
+from classifiers.judgments.patterns import any_of, key_of, phrases, plain
 
 _MIN_NAME_WORDS, _MAX_NAME_WORDS = 3, 5
 _MAX_NAME_LENGTH = 48
@@ -31,7 +31,7 @@ _PREFIXES = {
     **dict.fromkeys(("doc", "readme"), BranchType.DOCS),
 }
 _PREFIX = any_of(
-    rf"(?:[^\w`]{{1,4}}|:\w{{1,30}}: ?)?({'|'.join(_PREFIXES)})(?: ?\(([^()]{{0,60}})\))?!?[:\]] *"
+    rf"(?:[^\w`]{{1,4}}|:\w{{1,30}}: ?)?({key_of(_PREFIXES)})(?: ?\(([^()]{{0,60}})\))?!?[:\]] *"
 )
 # The part of a project that a commit names before its verb, as in "parser: simplify the loop".
 _AREA = re.compile(r"^(?![\w.]*(?:Error|Exception))[\w./-]{1,40}: +")

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from classifiers.judgments.patterns import any_of, plain
+from classifiers.judgments.patterns import any_of, key_of, plain
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -16,7 +16,7 @@ _OFFSETS |= {"EDT": -4, "EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 _JUST_PASSED = timedelta(minutes=5)
 
 _AMOUNT = any_of(
-    r"(\d{1,7}(?:\.\d{1,9})?) ?(?=[a-z])(ms|mil|[smhd])"
+    rf"(\d{{1,7}}(?:\.\d{{1,9}})?) ?({key_of(_SECONDS_IN)})"
     r"(?:liseconds?|ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?)?(?![a-z])",
 )
 _DURATION = any_of(

@@ -2,12 +2,13 @@
 
 import re
 
+from classifiers.judgments.patterns import key_of
 from classifiers.judgments.review.findings import Findings, describe, entries
 from classifiers.judgments.review.outline import Block
 from classifiers.judgments.review.ranks import Rank, is_settled
 from classifiers.judgments.review.record import Verdict
 
-_LAST_LINE = re.compile(rf"verdict: ({'|'.join(Verdict)})\.?", re.IGNORECASE)
+_LAST_LINE = re.compile(rf"verdict: ({key_of(Verdict)})\.?", re.IGNORECASE)
 _SECTIONS = {"blocking issues": Rank.BLOCKING, "suggestions": Rank.MINOR}
 
 

@@ -139,3 +139,9 @@ def test_any_text_gets_a_name_that_git_accepts_or_a_clear_error(request_text):
     assert git("check-ref-format", "--branch", choice.branch) == choice.branch
     assert choice.branch.startswith(f"{choice.type}/")
     assert len(choice.branch) <= 60
+
+
+@pytest.mark.parametrize("request_text", ["FİX: login crash", "fıx(auth): login crash"])
+def test_a_prefix_in_turkish_letters_is_read_as_any_other_word(request_text):
+    """A pattern that ignores case takes both Turkish letters for i, and `str.lower` does not."""
+    assert classify_branch_type(request_text).type == "fix"

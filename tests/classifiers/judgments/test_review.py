@@ -282,3 +282,9 @@ def test_no_approval_survives_being_contradicted_or_quoted(spoil):
     approvals = [row["text"] for row in rows("reviews") if row["verdict"] == "APPROVED"]
 
     assert [text for text in approvals if parse_review(spoil(text)).verdict == "APPROVED"] == []
+
+
+def test_a_verdict_in_turkish_capitals_approves_nothing():
+    review = parse_review("Hm.\n\n## Blocking issues\n\nNone\n\nVerdict: NEEDS_DİSCUSSİON")
+
+    assert review.verdict == "NEEDS_DISCUSSION"

@@ -56,3 +56,8 @@ PIECES = ["resets ", "Jan ", "31", "9999", "-", ":", "00", "pm", " ", "+99", "UT
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_no_text_gives_a_time_in_the_past(text):
     assert (reset_time(f"resets {text}", NOW) or NOW) >= NOW
+
+
+@pytest.mark.parametrize("wait", ["5ſ", "5 mıl", "5 MİLLİSECONDS"])
+def test_a_unit_in_letters_that_only_resemble_ours_is_no_unit(wait):
+    assert reset_time(f"retry in {wait}", NOW) is None
