@@ -1,5 +1,6 @@
 """`wfsm install`: the Claude Code plugin, the skill for other agents, or the bash drop-in."""
 
+import os
 import shlex
 import shutil
 from argparse import ArgumentParser, Namespace
@@ -24,16 +25,20 @@ def _install_arguments(parser: ArgumentParser) -> None:
 def _install(args: Namespace) -> Result:
     what = choose("thing to install", args.what, ("claude", "skill", "shell"))
     if what == "skill":
-        return _install_skill(Path(args.folder or project_root()).expanduser().absolute())
+        return _install_skill(_folder(args.folder or project_root()))
     if what == "shell":
         if not args.folder:
             example = "For example: `wfsm install shell .claude/lib`."
             raise BadInput("The drop-in needs a folder.", example, code="usage")
-        return _install_shell(Path(args.folder).expanduser().absolute())
+        return _install_shell(_folder(args.folder))
     if args.folder is not None:
         hint = "Leave it out; XDG_DATA_HOME says where the plugin goes."
         raise BadInput("`install claude` takes no folder.", hint, code="usage")
     return _install_claude()
+
+
+def _folder(typed: str) -> Path:
+    return Path(os.path.expanduser(typed)).absolute()  # Path's method raises on an unknown user.
 
 
 def _install_shell(folder: Path) -> Result:

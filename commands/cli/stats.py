@@ -1,5 +1,6 @@
 """`wfsm stats`: a summary of real use. It does not change the store."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -44,7 +45,7 @@ def _run(arguments: Namespace) -> Result:
 
 
 def _save(page: str, name: str) -> Path:
-    path = Path(name).expanduser().resolve()
+    path = Path(os.path.realpath(os.path.expanduser(name)))
     try:
         if path.exists() and not path.is_file():
             raise BadInput(f"{path} is not a file.", "Name a file, or - for standard output.")

@@ -162,3 +162,10 @@ def test_installing_beside_decembers_original_names_the_folder_that_was_meant(wf
     assert f"wfsm install shell {project}/lib/workflow" in wfsm("install", "shell", "lib").err
     wfsm("install", "shell", "lib/workflow")
     assert wfsm("install", "shell", "lib").err == ""
+
+
+@pytest.mark.parametrize("what", ["skill", "shell"])
+def test_a_tilde_that_names_no_user_is_part_of_the_folders_name(wfsm, project, what):
+    """A shell reads it the same way."""
+    assert wfsm("install", what, "~no-such-user").code == 0
+    assert (project / "~no-such-user").is_dir()

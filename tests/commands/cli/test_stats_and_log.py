@@ -127,6 +127,12 @@ def test_the_dashboard_is_the_only_file_written(wfsm, project):
     assert (project / "page.html").read_text().startswith("<!doctype html>")
 
 
+def test_a_link_that_leads_round_in_a_circle_is_refused_as_the_dashboard(wfsm, project):
+    (project / "page.html").symlink_to("page.html")
+
+    assert wfsm("stats", "--html", "page.html").code == 2
+
+
 def test_the_dashboard_can_go_to_standard_output(wfsm, project):
     assert wfsm("stats", "--html", "-").out.startswith("<!doctype html>")
     assert list(project.iterdir()) == []
@@ -143,6 +149,7 @@ def test_the_dashboard_survives_half_an_emoji(wfsm, project):
     ("arguments", "cause"),
     [
         (["stats", "--html", "missing/page.html"], "missing/page.html: No such file"),
+        (["stats", "--html", "~no-such-user/page.html"], "page.html: No such file"),
         (["stats", "--html", "."], "is not a file"),
         (["stats", "--since", "soon"], "--since cannot be 'soon'"),
         (["log", "--limit", "0"], "--limit cannot be 0"),
