@@ -11,7 +11,7 @@ from classifiers.base.secrets import hide_secrets
 from classifiers.base.text import one_line
 from commands.backlog.batch_file import Item, in_order, read_items
 from commands.cli import flags
-from commands.cli.command import Command, Result
+from commands.cli.command import Command, Result, error_fields
 from commands.cli.display import route_line, show
 from commands.cli.doubts import is_guess, settled_draft
 from commands.cli.dry_run import dry_run
@@ -81,7 +81,7 @@ class _Adder:
             try:
                 workflow = added[item.line] = self.add(self._request(item), _ids(item, ids))
                 ids |= {item.name: workflow.id} if item.name else {}
-            except BadInput as error:
+            except WfsmError as error:
                 added[item.line] = error
         return [(item, added[item.line]) for item in items]
 
@@ -113,8 +113,7 @@ def _report(added: Sequence[tuple[Item, _Added]]) -> Result:
     rows, lines = [], []
     for item, outcome in added:
         if isinstance(outcome, WfsmError):
-            facts = {"code": outcome.code, "message": outcome.message, "hint": outcome.hint}
-            rows.append({"id": item.name, "line": item.line, "error": facts})
+            rows.append({"id": item.name, "line": item.line, "error": error_fields(outcome)})
             lines.append(f"Row {item.line} was not queued: {one_line(str(outcome), 500)}")
         else:
             rows.append(outcome.to_dict())

@@ -186,3 +186,17 @@ def test_a_key_in_a_request_is_not_listed(backlog, wfsm):
     printed = wfsm("add", "--batch", str(backlog.folder / "todo")).out + wfsm("list").out
 
     assert (printed.count("to the client"), "ghp_" in printed) == (2, False)
+
+
+def test_a_row_that_no_model_answers_does_not_hide_the_rows_that_were_queued(
+    backlog, wfsm, monkeypatch
+):
+    """Without the report, the whole file would be added again."""
+    monkeypatch.setenv("WORKFLOW_CLASSIFICATION_MODE", "llm-only")
+    named = {"text": "add a", "scope": "debug-only"}
+
+    added = add_rows(wfsm, named, "add b", named)
+
+    first, second, third = added.json["workflows"]
+    assert (added.code, second["error"]["code"]) == (1, "no-answer")
+    assert first["status"] == third["status"] == "queued"
