@@ -123,7 +123,8 @@ def _test_command() -> _Finding:
     if not settings.test_command:
         return "warning", f"none is set or detected, so changes will end unverified. {cure}"
     shown = one_line(settings.test_command, 200)
-    if program := missing_program(settings.test_command, project_root()):
+    folder = Path(project_root(), settings.folders.get("tests", ""))
+    if program := missing_program(settings.test_command, folder):
         return "problem", f"{shown}: `{program}` was not found. {cure}"
     return "ok", f"{shown} (not run)"
 

@@ -112,3 +112,13 @@ def test_each_fault_of_the_plugin_is_told_apart(finding, wfsm, project, monkeypa
 
     monkeypatch.setattr(sys, "executable", "/another/python")
     assert "another wfsm installed it" in finding("plugin")
+
+
+def test_a_subfolders_test_command_is_looked_for_in_that_folder(finding, repo, monkeypatch):
+    folder = repo / "web"
+    folder.mkdir()
+    (folder / "wfsm.toml").write_text('test_command = "./check"')
+    (folder / "check").touch(0o755)
+    monkeypatch.chdir(folder)
+
+    assert finding("test_command") == "ok: ./check (not run)"
