@@ -25,6 +25,13 @@ class ClassifierSettings(Value):
     # Where the log, the cache and the rate limit live. With None, nothing touches the disk.
     home: Path | None = field(default=None, metadata={"own": True})
 
+    @property
+    def root(self) -> Path:
+        """The project that these settings are for: the current one, unless `home` is another's."""
+        current, home = project_root(), self.home
+        is_anothers = home and home.name == ".wfsm" and home != Path(wfsm_home(current))
+        return home.parent if home and is_anothers else Path(current)
+
 
 def load_classifier_settings(*, mode: str | None = None) -> ClassifierSettings:
     """Settle the settings: `mode`, then the environment, then the project's `wfsm.toml`.

@@ -53,7 +53,7 @@ def ask(
         with suppress(ValueError):
             fields = _log_fields(settings, backend, Reply(text, cost_usd=0.0), cached=True)
             return Answer(_read_reply(text, read), None, fields)
-    reply, queued = _call(_load(backend), question, settings, wait_for_limit)
+    reply, queued = _call(_load(backend, settings), question, settings, wait_for_limit)
     if isinstance(reply, Fault):
         fields = _log_fields(settings, backend, Reply("", cost_usd=0.0), error=reply)
         return Answer(None, reply.reason, fields, queued)
@@ -70,7 +70,7 @@ def ask(
     return Answer(value, None, _log_fields(settings, backend, reply), queued)
 
 
-def _load(name: BackendName) -> Backend:
+def _load(name: BackendName, settings: ClassifierSettings) -> Backend:
     if name == "api":
         from classifiers.llm.api import call_api
 
@@ -78,7 +78,7 @@ def _load(name: BackendName) -> Backend:
     if name == "cli":
         from classifiers.llm.cli import call_claude
 
-        return call_claude
+        return partial(call_claude, settings.root)
     from classifiers.llm.agent_call import call_agent
 
     return partial(call_agent, name)

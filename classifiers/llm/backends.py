@@ -6,7 +6,7 @@ import shutil
 from dataclasses import replace
 from typing import Literal
 
-from classifiers.llm.routes import only_claude_knows_the_way
+from classifiers.llm.routes import needs_claude
 from classifiers.settings import ClassifierSettings
 
 AgentName = Literal["codex", "gemini", "opencode"]
@@ -65,5 +65,5 @@ def _suits_the_sdk(settings: ClassifierSettings) -> bool:
     return (
         any(os.environ.get(name, "").strip() for name in _KEY_VARIABLES)
         and model_for("api", settings.model) not in _ALIASES  # Only `claude` knows what they mean.
-        and not only_claude_knows_the_way()
+        and not needs_claude(settings.root)
     )

@@ -1,6 +1,7 @@
 """`claude --print` as a back end, for people who have a login and no key."""
 
 import json
+from pathlib import Path
 
 from classifiers.llm.agent_call import capture
 from classifiers.llm.agents.claude import ClaudeResult, read_claude_result
@@ -24,14 +25,16 @@ _ENVIRONMENT = {
 }
 
 
-def call_claude(question: Question, model: str, deadline: float) -> Reply:
+def call_claude(root: Path, question: Question, model: str, deadline: float) -> Reply:
+    """Ask from the project's `root`: in a subfolder, `claude` misses the project's settings."""
     argv = [
         *("claude", *_FLAGS),
         *("--model", model),
         *("--system-prompt", question.system),
         *("--json-schema", json.dumps(question.schema)),
     ]
-    code, output, complaints = capture(Invocation(argv, question.prompt, _ENVIRONMENT), deadline)
+    invocation = Invocation(argv, question.prompt, _ENVIRONMENT)
+    code, output, complaints = capture(invocation, deadline, root)
     result = read_claude_result(output)
     if result is None:
         if code == 0 and not is_api_error(output):

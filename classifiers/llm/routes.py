@@ -10,28 +10,27 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from classifiers.base.project import project_root
-
 _CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _GATEWAY = "ANTHROPIC_BASE_URL"
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 _OFF = ("", "0", "false", "no", "off")
 
 
-def only_claude_knows_the_way() -> bool:
+def needs_claude(root: Path) -> bool:
+    """Tell whether a request of the project `root` must go through `claude`."""
     gateway = os.environ.get(_GATEWAY)  # The SDK follows this variable by itself.
     return any(
         any(str(env.get(cloud, "")).strip().lower() not in _OFF for cloud in _CLOUDS)
         or (env.get(_GATEWAY) or gateway) != gateway
-        for env in _environments()
+        for env in _environments(root)
     )
 
 
-def _environments() -> Iterator[Mapping[str, object]]:
+def _environments(root: Path) -> Iterator[Mapping[str, object]]:
     """Give our own variables, and those that each of Claude Code's settings files sets."""
     yield os.environ
     user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
-    project = Path(project_root(), ".claude")
+    project = root / ".claude"
     files = (
         *(Path(folder, "managed-settings.json") for folder in _MANAGED),
         *(user / "settings.json", project / "settings.json", project / "settings.local.json"),

@@ -104,3 +104,28 @@ def test_a_model_is_sent_by_a_name_that_its_back_end_knows(
     monkeypatch.setenv("ANTHROPIC_DEFAULT_HAIKU_MODEL", pinned)
 
     assert model_for(backend, model) == sent
+
+
+@pytest.mark.usefixtures("key")
+def test_the_settings_that_count_are_those_of_the_workflows_own_project(tmp_path):
+    """A Python caller may open a workflow from any folder."""
+    other = tmp_path / "other"
+    other.mkdir()
+    save_env(other / ".claude/settings.json", CLAUDE_CODE_USE_BEDROCK="1")
+
+    assert backend_name(ClassifierSettings(home=other / ".wfsm")) is None
+    assert backend_name(AUTO) == "api"
+
+
+@pytest.mark.usefixtures("claude")
+def test_a_projects_gateway_gets_a_request_from_a_subfolder(settings, use_api, repo, monkeypatch):
+    """`claude` reads the project's settings only if it is started in the project's root."""
+    (repo / "web").mkdir()
+    monkeypatch.chdir(repo / "web")
+    with MockAPI([tool("StructuredOutput", **ANSWER)]) as api:
+        use_api(api)
+        save_env(repo / ".claude/settings.json", ANTHROPIC_BASE_URL=f"{api.url}/gateway")
+
+        assert classify("the export crashes", settings=settings).source == "llm"
+
+    assert [request.path.split("/")[1] for request in api.requests] == ["gateway"]
