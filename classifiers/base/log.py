@@ -12,7 +12,7 @@ import structlog
 
 from classifiers.base.errors import warn
 from classifiers.base.files import Busy, locked, make_home
-from classifiers.base.secrets import hide_secrets
+from classifiers.base.secrets import hide_secrets, without_secrets
 from classifiers.settings import ClassifierSettings
 
 LOG_NAME = "log.jsonl"
@@ -37,7 +37,7 @@ def log_event(settings: ClassifierSettings, event: str, **fields: object) -> Non
     home = settings.home
     if home is None and not settings.debug:
         return
-    line = _renderer.info(event, **_without_secrets(fields))
+    line = _renderer.info(event, **without_secrets(fields))
     if settings.debug and sys.stderr is not None:
         with suppress(OSError):
             sys.stderr.write(f"{line}\n")  # In one piece, as a batch logs from several threads.
@@ -63,17 +63,6 @@ def read_log(home: Path) -> Iterator[dict[str, Any]]:
                     continue
                 if isinstance(entry, dict):
                     yield entry
-
-
-def _without_secrets(value: Any) -> Any:
-    match value:
-        case str():
-            return hide_secrets(value)
-        case dict():
-            return {key: _without_secrets(item) for key, item in value.items()}
-        case list() | tuple():
-            return [_without_secrets(item) for item in value]
-    return value
 
 
 def _append(home: Path, line: bytes) -> None:

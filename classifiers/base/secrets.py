@@ -1,7 +1,8 @@
-"""Keeping keys, tokens and passwords out of whatever is named, logged or committed."""
+"""Keeping keys, tokens and passwords out of whatever is named, logged, committed or classified."""
 
 import os
 import re
+from typing import Any
 
 _VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
 _SHORTEST = 8  # A shorter value, such as "test", is a placeholder, and hiding it would garble text.
@@ -40,3 +41,15 @@ def hide_secrets(text: str) -> str:
         if len(key) >= _SHORTEST:
             text = text.replace(key, _HIDDEN)
     return re.sub(_URL_PASSWORD, r"\1***", re.sub(_TOKEN, _HIDDEN, text, flags=re.ASCII))
+
+
+def without_secrets(value: Any) -> Any:
+    """Return JSON-like data with the secrets hidden in each of its texts, but not in its keys."""
+    match value:
+        case str():
+            return hide_secrets(value)
+        case dict():
+            return {key: without_secrets(item) for key, item in value.items()}
+        case list() | tuple():
+            return [without_secrets(item) for item in value]
+    return value

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from classifiers.base.secrets import without_secrets
 from classifiers.classification import FallbackReason
 
 MAX_REPLY_BYTES = 1_000_000
@@ -25,7 +26,8 @@ class Question:
     @property
     def prompt(self) -> str:
         """The data as JSON, in which no text can pass for an instruction or a slash command."""
-        return json.dumps(dict(self.data), ensure_ascii=False).encode(errors="replace").decode()
+        data = without_secrets(dict(self.data))
+        return json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()
 
     @property
     def instructions_with_schema(self) -> str:

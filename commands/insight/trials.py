@@ -6,6 +6,7 @@ and the limit on model calls with real use, and stays out of the statistics of r
 
 import time
 
+from classifiers.base.secrets import hide_secrets
 from classifiers.llm.classifier import ModelClassifier, NoAnswer
 from classifiers.modes import classifier_for
 from classifiers.settings import ClassifierSettings
@@ -20,7 +21,7 @@ def try_example(example: Example, settings: ClassifierSettings) -> Trial:
     answer = error = None
     started = time.perf_counter()
     try:
-        answer = classify(example.text)
+        answer = classify(hide_secrets(example.text))
     except NoAnswer as failure:
         error = failure.reason
     return Trial(

@@ -3,14 +3,13 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from classifiers.base.secrets import hide_secrets
-from classifiers.base.text import one_line, read_text
+from classifiers.base.text import read_text
 from classifiers.judgments import is_service_error
 from classifiers.judgments.failure.record import (
-    SUMMARY_WIDTH,
     Category,
     FailureAnalysis,
     Suggestion,
+    summary_of,
 )
 from commands.agents.failures import usage_limit_end
 from commands.agents.protocol import Failure, Job, Result
@@ -22,10 +21,11 @@ _LONGEST_ERROR_BYTES = 10_000
 def diagnose(workflow: DrivenWorkflow, task_id: str, job: Job, result: Result) -> FailureAnalysis:
     match result.failure:
         case Failure(kind="login", message=message):
-            return FailureAnalysis(Category.ENVIRONMENT, _summary(message), Suggestion.ESCALATE)
+            return FailureAnalysis(Category.ENVIRONMENT, summary_of(message), Suggestion.ESCALATE)
         case Failure(kind="limit" | "outage", message=message, resets_at=until):
             wait = max((until - datetime.now(UTC)).total_seconds(), 0.0) if until else 0.0
-            return FailureAnalysis(Category.ENVIRONMENT, _summary(message), Suggestion.RESUME, wait)
+            summary = summary_of(message)
+            return FailureAnalysis(Category.ENVIRONMENT, summary, Suggestion.RESUME, wait)
     if written := _error_in(job.output):
         return workflow.analyse(task_id, written, result.exit_code or 1)
     said = result.failure.message if result.failure else result.message
@@ -37,10 +37,6 @@ def limit_end(result: Result, analysis: FailureAnalysis) -> datetime | None:
     if result.failure and result.failure.kind == "limit":
         return result.failure.resets_at
     return usage_limit_end(analysis.summary) if analysis.wait_seconds is not None else None
-
-
-def _summary(message: str) -> str:
-    return one_line(hide_secrets(message), SUMMARY_WIDTH)
 
 
 def _error_in(output: Path) -> str | None:

@@ -4,13 +4,12 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from classifiers.base.text import one_line
 from classifiers.judgments.failure.excerpt import excerpt_of, shorten
 from classifiers.judgments.failure.record import (
-    SUMMARY_WIDTH,
     Category,
     FailureAnalysis,
     Suggestion,
+    summary_of,
 )
 from classifiers.judgments.failure.rules import categories_allowed, read_failure
 from classifiers.judgments.judge import TEXT, Judgment, judge, one_of
@@ -66,7 +65,7 @@ def analyze_failure(
         passes = outside and suggestion in (Suggestion.RETRY, Suggestion.RESUME)
         return replace(
             analysis,
-            summary=one_line(analysis.summary, SUMMARY_WIDTH) or by_rules.summary,
+            summary=summary_of(analysis.summary) or by_rules.summary,
             suggestion=suggestion,
             wait_seconds=(by_rules.wait_seconds or 0.0) if passes else None,
         )

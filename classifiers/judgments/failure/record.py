@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from classifiers.base.secrets import hide_secrets
+from classifiers.base.text import one_line
 from classifiers.judgments.judge import NOT_IN_JSON, Label, Ruling
 
 SUMMARY_WIDTH = 200
@@ -36,3 +38,8 @@ class FailureAnalysis(Ruling):
     summary: str
     suggestion: Suggestion
     wait_seconds: float | None = field(default=None, metadata=NOT_IN_JSON)
+
+
+def summary_of(text: str) -> str:
+    """Make `text` fit for a summary, which is printed, logged and kept as a pause's reason."""
+    return one_line(hide_secrets(text), SUMMARY_WIDTH)

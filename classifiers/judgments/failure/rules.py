@@ -10,13 +10,12 @@ from datetime import datetime
 from itertools import takewhile
 
 from classifiers.base.process import TIMED_OUT
-from classifiers.base.text import one_line
 from classifiers.judgments.failure.loops import repeated_line
 from classifiers.judgments.failure.record import (
-    SUMMARY_WIDTH,
     Category,
     FailureAnalysis,
     Suggestion,
+    summary_of,
 )
 from classifiers.judgments.failure.signs import FAULTS, hinted_sign, sign_of
 from classifiers.judgments.failure.transcript import (
@@ -89,7 +88,7 @@ def read_failure(log: str, exit_code: int, has_changes: bool, now: datetime) -> 
     passes = cause.sign is Sign.PASSING_FAULT
     return FailureAnalysis(
         category,
-        one_line(f"{cause.sign.value}: {cause.evidence}", SUMMARY_WIDTH),
+        summary_of(f"{cause.sign.value}: {cause.evidence}"),
         suggestion or (Suggestion.RESUME if has_changes else Suggestion.RETRY),
         stated_wait(" ".join(lines[cause.place :]), now) if passes else None,
         confidence=cause.confidence,
@@ -199,5 +198,5 @@ def _unexplained(lines: list[str], exit_code: int) -> FailureAnalysis:
         f"was ended by {_SIGNALS[exit_code]}" if exit_code in _SIGNALS else f"exited {exit_code}"
     )
     shown = f"and its output shows no cause. It ends: {lines[-1]}" if lines else "with no output."
-    summary = one_line(f"The task {ending} {shown}", SUMMARY_WIDTH)
+    summary = summary_of(f"The task {ending} {shown}")
     return FailureAnalysis(Category.UNKNOWN, summary, Suggestion.RETRY, confidence=UNSURE)
