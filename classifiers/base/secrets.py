@@ -40,7 +40,8 @@ def hide_secrets(text: str) -> str:
         key = os.environ.get(name, "").strip()
         if len(key) >= _SHORTEST:
             text = text.replace(key, _HIDDEN)
-    return re.sub(_URL_PASSWORD, r"\1***", re.sub(_TOKEN, _HIDDEN, text, flags=re.ASCII))
+    text = re.sub(_TOKEN, _HIDDEN, text, flags=re.ASCII)
+    return re.sub(_URL_PASSWORD, r"\1***", text) if "://" in text else text
 
 
 def without_secrets(value: Any) -> Any:
