@@ -1,4 +1,4 @@
-"""Writing to a stream whose reader may have gone."""
+"""Writing to standard error, which may be a terminal, a file, or a pipe whose reader has gone."""
 
 import os
 import sys
@@ -14,6 +14,11 @@ def tell(text: str) -> None:
         sys.stderr.flush()
     except OSError:
         discard(sys.stderr)
+
+
+def can_redraw() -> bool:
+    """Tell whether stderr is a terminal on which a line can be erased and drawn again."""
+    return sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def discard(stream: TextIO) -> None:

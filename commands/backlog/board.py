@@ -1,8 +1,6 @@
 """What `work` shows on stderr: a live inbox on a terminal, and a line for each event elsewhere."""
 
-import os
 import shutil
-import sys
 import threading
 import time
 import warnings
@@ -13,7 +11,7 @@ from contextvars import ContextVar
 from classifiers.base.text import one_line
 from commands.backlog.inbox import TITLES, Entry, by_group
 from commands.runner.progress import Progress, clock
-from commands.streams import tell
+from commands.streams import can_redraw, tell
 
 _WIDTH = 1000
 _speaker: ContextVar[str] = ContextVar("speaker", default="")
@@ -23,8 +21,7 @@ class Board:
     """Any thread may call any method."""
 
     def __init__(self) -> None:
-        on_terminal = sys.stderr is not None and sys.stderr.isatty()
-        self.is_live = on_terminal and os.environ.get("TERM") != "dumb"
+        self.is_live = can_redraw()
         self.doing: dict[str, str] = {}  # The latest of each workflow in hand.
         self._started, self._lock = time.monotonic(), threading.Lock()
         self._drawn: list[str] = []

@@ -1,6 +1,5 @@
 """`wfsm eval`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
@@ -17,7 +16,7 @@ from commands.insight.examples import ROW_HINT, Example, read_example
 from commands.insight.score_report import report_evaluation
 from commands.insight.scores import Trial, evaluate
 from commands.insight.trials import try_example
-from commands.streams import tell
+from commands.streams import can_redraw, tell
 from statemachine.settings import check_config
 
 MAX_ROWS = 100_000
@@ -101,7 +100,7 @@ def _try_all(examples: Sequence[Example], settings: ClassifierSettings) -> list[
 
 def _with_progress(trials: Iterable[Trial], mode: str, total: int) -> Iterator[Trial]:
     """Pass `trials` on, drawing a bar meanwhile if standard error is a terminal."""
-    if sys.stderr is None or not sys.stderr.isatty():
+    if not can_redraw():
         yield from trials
         return
     try:

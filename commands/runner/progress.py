@@ -8,7 +8,7 @@ from datetime import datetime
 
 from classifiers.base.secrets import hide_secrets
 from classifiers.base.text import one_line, strip_escapes
-from commands.streams import tell
+from commands.streams import can_redraw, tell
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _ERASE = "\r\x1b[K"
@@ -20,8 +20,7 @@ class Progress:
     """`say` and `note` may be called from any thread."""
 
     def __init__(self) -> None:
-        on_terminal = sys.stderr is not None and sys.stderr.isatty()
-        self._live = on_terminal and os.environ.get("TERM") != "dumb"
+        self._live = can_redraw()
         self._started = self._last_said = time.monotonic()
         self._activities: dict[str, str] = {}
 
