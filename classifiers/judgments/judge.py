@@ -55,16 +55,6 @@ class Judgment:
     instructions: str
     fields: Mapping[str, object]
 
-    @property
-    def schema(self) -> dict[str, Any]:
-        properties = {**self.fields, "confidence": {"type": "number"}}
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": list(properties),
-            "additionalProperties": False,
-        }
-
 
 _Ruling = TypeVar("_Ruling", bound=Ruling)
 
@@ -90,7 +80,7 @@ def judge(
     # These bring in pydantic and structlog, which `is_service_error` and the records do not need.
     from classifiers.base.log import log_event
     from classifiers.llm.ask import ask
-    from classifiers.llm.question import Question
+    from classifiers.llm.question import Question, object_schema
     from classifiers.modes import asks_model, resolve_mode
 
     started = time.monotonic()
@@ -99,7 +89,8 @@ def judge(
     ruling, reason, model_fields = by_rules, None, {}
     sure = by_rules.confidence >= settings.confidence_threshold
     if asks_model(mode) and not (mode == "regex-first" and sure):
-        question = Question(judgment.instructions + _GROUND_RULES, material, judgment.schema)
+        schema = object_schema(**judgment.fields, confidence={"type": "number"})
+        question = Question(judgment.instructions + _GROUND_RULES, material, schema)
         answer = ask(
             question,
             lambda reply: check(_read(reply, judgment, by_rules)),

@@ -40,6 +40,16 @@ class Question:
         return f"{self.instructions_with_schema}\n\nThe material:\n{self.prompt}"
 
 
+def object_schema(**properties: object) -> dict[str, Any]:
+    """Return the JSON Schema of an object that has all of `properties`, and no others."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
 @dataclass(frozen=True)
 class Reply:
     """What a model said. With a `defect`, such as a refusal, it is no answer."""
