@@ -43,13 +43,13 @@ def installed_plugins() -> dict[str, "EntryPoint"]:
 
 def load_plugin(name: str) -> Callable[[str], Classification]:
     try:
-        with _printing_aside():
+        with _stdout_to_stderr():
             plugin: Classifier = installed_plugins()[name].load()
     except (Exception, SystemExit) as error:
         raise PluginFailed(name, f"cannot be loaded: {_describe(error)}") from error
 
     def call(text: str) -> ClassificationLike:
-        with _printing_aside():
+        with _stdout_to_stderr():
             return plugin(text)
 
     return checked(call, name)
@@ -71,7 +71,7 @@ def checked(plugin: Classifier, name: str) -> Callable[[str], Classification]:
     return classify
 
 
-def _printing_aside() -> AbstractContextManager[object]:
+def _stdout_to_stderr() -> AbstractContextManager[object]:
     """Send a plug-in's prints to stderr, where they cannot spoil `--json` or `--env`.
 
     Threads share `sys.stdout`, so it is left alone in a host program that has several.

@@ -55,7 +55,7 @@ def with_agent(settings: ClassifierSettings, agent: str | None) -> ClassifierSet
     return replace(settings, backend=agent) if agent and stands_in else settings
 
 
-def searched_once(settings: ClassifierSettings) -> ClassifierSettings:
+def for_batch(settings: ClassifierSettings) -> ClassifierSettings:
     """Return settings for a batch, so that PATH is not searched in vain for every row."""
     in_vain = settings.backend == "auto" and backend_name(settings) is None
     return replace(settings, backend=_NONE_FOUND) if in_vain else settings

@@ -53,7 +53,7 @@ class Access:
         )
 
 
-def told(prompt: str, commands: Iterable[str], *notes: str) -> str:
+def with_commands(prompt: str, commands: Iterable[str], *notes: str) -> str:
     """Add to a prompt what may be run, so that the agent spends no turns on finding out."""
     opening = "You may run these shell commands, where * stands for any arguments:"
     listed = (f"- {command}" for command in commands)

@@ -8,7 +8,7 @@ from pathlib import Path
 from classifiers.llm.agents.claude import ClaudeReport
 from classifiers.llm.agents.invocation import Invocation, option
 from classifiers.llm.agents.report import Report, Usage
-from commands.agents.access import NEVER, told
+from commands.agents.access import NEVER, with_commands
 from commands.agents.protocol import Agent, Job
 
 _READING = ("Read", "Glob", "Grep")
@@ -42,7 +42,7 @@ class Claude(Agent):
             *option("--resume", job.session.id if job.session else None),
             *(("--allowedTools", *tools) if tools else ()),
         ]
-        prompt = told(job.prompt, access.with_tools_applied().commands)
+        prompt = with_commands(job.prompt, access.with_tools_applied().commands)
         # With attachments on, `@path` in a quoted text would inline that file.
         return Invocation(argv, prompt, {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"})
 

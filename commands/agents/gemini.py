@@ -8,7 +8,7 @@ from pathlib import Path
 from classifiers.llm.agents.gemini import GeminiReport, Rule, command_line
 from classifiers.llm.agents.invocation import Invocation, option
 from classifiers.llm.agents.report import Report
-from commands.agents.access import NEVER, Access, told
+from commands.agents.access import NEVER, Access, with_commands
 from commands.agents.protocol import Agent, Job
 
 _WRITING = ["write_file", "replace"]
@@ -31,7 +31,9 @@ class Gemini(Agent):
             argv += ["--include-directories", str(job.output.parent)]
         argv += option("--resume", job.session.id if job.session else None)
         # `@path` would inline that file.
-        prompt, signs = re.subn(r"(?<!\\)@", r"\\@", told(job.prompt, _commands(access), _CAT_NOTE))
+        prompt, signs = re.subn(
+            r"(?<!\\)@", r"\\@", with_commands(job.prompt, _commands(access), _CAT_NOTE)
+        )
         return Invocation(argv, f"{prompt}{_AT_NOTE}\n" if signs else prompt)
 
     def new_report(self) -> Report:

@@ -8,7 +8,7 @@ from pathlib import Path
 from classifiers.llm.agents.invocation import Invocation, option
 from classifiers.llm.agents.opencode import OpencodeReport, invocation
 from classifiers.llm.agents.report import Report
-from commands.agents.access import NEVER, told
+from commands.agents.access import NEVER, with_commands
 from commands.agents.protocol import Agent, Job
 
 
@@ -25,7 +25,7 @@ class Opencode(Agent):
         no_edits = "../*" if access.edits else "*"
         outside = (f"{folder}/*" for folder in (*access.readable, scratch))
         permissions = {
-            "edit": {no_edits: "deny", _own(job): "allow"},
+            "edit": {no_edits: "deny", _output_pattern(job): "allow"},
             "bash": {"*": "deny"}
             | dict.fromkeys(access.commands, "allow")
             | dict.fromkeys(denied, "deny"),
@@ -36,7 +36,7 @@ class Opencode(Agent):
             "doom_loop": "deny",
         }
         resume = option("--session", job.session.id if job.session else None)
-        prompt = told(job.prompt, access.commands)
+        prompt = with_commands(job.prompt, access.commands)
         return invocation(prompt, job.model, permissions, job.workdir, *resume)
 
     def new_report(self) -> Report:
@@ -46,7 +46,7 @@ class Opencode(Agent):
         return not job.output.is_relative_to(job.workdir)
 
 
-def _own(job: Job) -> str:
+def _output_pattern(job: Job) -> str:
     """Match the output by its end: a rule's paths start at the repository's root, or else at /."""
     inside = job.output.is_relative_to(job.workdir)
     return f"*{job.output.relative_to(job.workdir if inside else job.output.parents[2])}"

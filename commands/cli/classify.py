@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from classifiers.base.errors import BadInput
 from classifiers.classification import Classification
-from classifiers.llm.backends import searched_once
+from classifiers.llm.backends import for_batch
 from classifiers.modes import BUILT_IN
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 from classifiers.stage import classify, classify_with
@@ -30,7 +30,7 @@ def _run(arguments: Namespace) -> Result:
     check_config()
     settings = load_classifier_settings(mode=arguments.mode)
     if arguments.batch is not None:
-        return _run_batch(arguments.batch, searched_once(settings))
+        return _run_batch(arguments.batch, for_batch(settings))
     answer = classify(read_request(arguments.text), settings=settings)
     return Result(answer.to_dict(), _describe(answer, settings.confidence_threshold))
 

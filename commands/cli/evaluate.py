@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from classifiers.base.errors import BadInput, WfsmError, warn
-from classifiers.llm.backends import searched_once
+from classifiers.llm.backends import for_batch
 from classifiers.modes import BUILT_IN, resolve_mode
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 from commands.cli.batch import map_in_order, workers_for
@@ -40,7 +40,7 @@ def _configure(parser: ArgumentParser) -> None:
 
 def _run(arguments: Namespace) -> Result:
     check_config()
-    settings = searched_once(load_classifier_settings())
+    settings = for_batch(load_classifier_settings())
     if arguments.no_cache:
         settings = replace(settings, home=None)
     modes = dict.fromkeys(map(resolve_mode, arguments.mode or [settings.mode]))

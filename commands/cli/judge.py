@@ -7,7 +7,7 @@ from pathlib import Path
 from classifiers.base.errors import BadInput, choose
 from classifiers.judgments.failure.excerpt import excerpt_of, read_excerpt
 from classifiers.judgments.judge import Ruling
-from classifiers.llm.backends import searched_once
+from classifiers.llm.backends import for_batch
 from classifiers.modes import BUILT_IN
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 from commands.cli.batch import print_answers, workers_for
@@ -65,7 +65,7 @@ def _branch(arguments: Namespace, settings: ClassifierSettings) -> Result:
         raise _usage("branch", "Give either one text, in quotes, or --batch FILE.")
     if arguments.batch is None:
         return _result(classify_branch_type(read_request(arguments.inputs[0]), settings=settings))
-    settings = searched_once(settings)
+    settings = for_batch(settings)
 
     def answer(text: str) -> dict[str, object]:
         return classify_branch_type(text, wait_for_limit=True, settings=settings).to_dict()

@@ -16,7 +16,7 @@ from statemachine.workspace.environments import environment_in
 
 
 def agent_for(role: str, settings: Settings) -> Agent:
-    return catalog.agent_named(_own(role, settings).agent or settings.agent)
+    return catalog.agent_named(_role_settings(role, settings).agent or settings.agent)
 
 
 def require_agents(settings: Settings, workdir: Path) -> None:
@@ -42,14 +42,14 @@ def job_for(workflow: DrivenWorkflow, task: Task, agent: Agent, budget: float | 
         log=logs / f"{task.id}.{earlier_tries + 1}.log",
         timeout=settings.task_timeout,
         access=_access(record, assignment, logs),
-        model=_own(task.role, settings).model,
+        model=_role_settings(task.role, settings).model,
         budget=budget,
         session=_session(record, assignment, agent),
         env=_variables(workflow, task),
     )
 
 
-def _own(role: str, settings: Settings) -> RoleSettings:
+def _role_settings(role: str, settings: Settings) -> RoleSettings:
     return settings.roles.get(role, RoleSettings())
 
 
@@ -67,7 +67,7 @@ def _access(record: Record, task: Assignment, logs: Path) -> Access:
         checks += [*settings.checks.values(), own_step.check if own_step else None]
     if checks and settings.folders:
         checks.append("cd")  # Some of them run in a subfolder.
-    tools = _own(task.role, settings).allowed_tools
+    tools = _role_settings(task.role, settings).allowed_tools
     return Access(
         edits=task.edits,
         web=researches,

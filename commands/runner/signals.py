@@ -13,7 +13,7 @@ class _Signalled(BaseException):
 
 
 @contextmanager
-def stoppable(way_on: str) -> Iterator[None]:
+def stoppable(resume_command: str) -> Iterator[None]:
     """Let Ctrl-C, SIGTERM and a closed terminal unwind the run, which ends its agents."""
 
     def interrupt(number: int, _: object) -> None:
@@ -27,7 +27,7 @@ def stoppable(way_on: str) -> Iterator[None]:
     try:
         yield
     except _Signalled as stop:
-        hint = f"Finished tasks are kept. Go on with `{way_on}`."
+        hint = f"Finished tasks are kept. Go on with `{resume_command}`."
         error = WfsmError("The run was interrupted.", hint, code="interrupted")
         error.exit_code = 128 + stop.args[0]
         raise error from None

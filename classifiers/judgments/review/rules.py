@@ -21,11 +21,11 @@ from classifiers.judgments.review.ranks import Rank
 from classifiers.judgments.review.record import ISSUE_WIDTH, SUMMARY_WIDTH, Review, Verdict
 from classifiers.judgments.review.stance import objects
 from classifiers.judgments.review.statements import (
-    Scope,
+    Reach,
     Statement,
     asks_for_verdict,
     concludes,
-    deciding_scope,
+    deciding_reach,
     is_outermost,
     latest_round,
 )
@@ -60,7 +60,7 @@ def read_review(text: str) -> Review:
     else:
         blocks, said = latest_round(root)
         found = findings(root, current=set(blocks))
-        said = [s for s in said if s.scope > Scope.REMARK or s.block not in found.harmless]
+        said = [s for s in said if s.reach > Reach.REMARK or s.block not in found.harmless]
         decision = _decide(said, found, blocks)
     if sum(bool(_PLACEHOLDER.fullmatch(block.text)) for block in blocks) > 1:
         decision = _TEMPLATE
@@ -70,19 +70,19 @@ def read_review(text: str) -> Review:
 
 
 def _decide(said: list[Statement], found: Findings, blocks: list[Block]) -> _Decision:
-    final = next((place for place, each in enumerate(said) if each.scope is Scope.FINAL), 0)
-    said = [each for each in said[:final] if each.scope is Scope.REMARK] + said[final:]
-    scope = deciding_scope(said)
-    deciding = [each for each in said if each.scope >= scope and _has_a_say(each, scope)]
+    final = next((place for place, each in enumerate(said) if each.reach is Reach.FINAL), 0)
+    said = [each for each in said[:final] if each.reach is Reach.REMARK] + said[final:]
+    reach = deciding_reach(said)
+    deciding = [each for each in said if each.reach >= reach and _has_a_say(each, reach)]
     approvals = [each for each in deciding if each.stance.approves]
     others = [each.stance for each in deciding if not each.stance.approves]
-    confidence = STATED if scope is Scope.WHOLE else IMPLIED
+    confidence = STATED if reach is Reach.WHOLE else IMPLIED
     if others:
-        outright = scope is Scope.WHOLE and any(_OUTRIGHT.search(each.text) for each in approvals)
+        outright = reach is Reach.WHOLE and any(_OUTRIGHT.search(each.text) for each in approvals)
         if outright and not any(stance.conditional for stance in others):
             return _CONFLICT
         return _Decision(max(reversed(others), key=lambda each: each.firm).verdict, confidence)
-    if approvals and (scope is Scope.WHOLE or _is_sign_off(approvals, said, found, blocks)):
+    if approvals and (reach is Reach.WHOLE or _is_sign_off(approvals, said, found, blocks)):
         return _contradiction(said, found, blocks) or _Decision(Verdict.APPROVED, confidence)
     concluding = filter(concludes, blocks)
     if found.of(Rank.BLOCKING, Rank.SERIOUS) or any(objects(block.text) for block in concluding):
@@ -90,10 +90,10 @@ def _decide(said: list[Statement], found: Findings, blocks: list[Block]) -> _Dec
     return _NO_VERDICT
 
 
-def _has_a_say(statement: Statement, scope: Scope) -> bool:
+def _has_a_say(statement: Statement, reach: Reach) -> bool:
     """Beside firm verdicts on parts, a line that fails another counts however it is worded."""
     fails = not statement.stance.approves and statement.block.kind is Kind.TEXT
-    return statement.stance.firm or scope is Scope.REMARK or (fails and scope is Scope.PART)
+    return statement.stance.firm or reach is Reach.REMARK or (fails and reach is Reach.PART)
 
 
 def _is_sign_off(
@@ -119,7 +119,7 @@ def _is_sign_off(
     general = is_outermost(last.block) or any("findings" in each.label for each in holders)
     if last.stance.firm:  # A bare "LGTM" in one section of several is about that section.
         is_followed = holders and any(0 < block.level <= holders[0].level for block in rest[1:])
-        return general or last.scope is Scope.REMARK or not is_followed
+        return general or last.reach is Reach.REMARK or not is_followed
     has_findings = found.of(Rank.BLOCKING, Rank.SERIOUS, Rank.MEDIUM, Rank.UNRANKED)
     return (general or last.is_labelled) and not has_findings
 
@@ -148,7 +148,7 @@ def _contradiction(said: list[Statement], found: Findings, blocks: list[Block]) 
         return _Decision(Verdict.CHANGES_REQUESTED, IMPLIED)
     if found.of(Rank.BLOCKING):
         return _BLOCKED
-    if any(each.scope > Scope.REMARK for each in objections):
+    if any(each.reach > Reach.REMARK for each in objections):
         return _CONFLICT
     reasons = (f"It approves, yet says: {each.text}" for each in objections)
     return next((_Decision(Verdict.NEEDS_DISCUSSION, IMPLIED, each) for each in reasons), None)

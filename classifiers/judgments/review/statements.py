@@ -17,7 +17,7 @@ _BEFORE_A_SUBJECT = re.compile(r"(?:summary|review|action)$|review of ")
 _WHOLE_REVIEW = re.compile(r"^reviewer |(?<!spec )(?<!quality )\breview\b|^round \d")
 
 
-class Scope(IntEnum):
+class Reach(IntEnum):
     """What a statement is about. The widest decide."""
 
     REMARK = 0  # A sentence.
@@ -28,7 +28,7 @@ class Scope(IntEnum):
 
 class Statement(NamedTuple):
     stance: Stance
-    scope: Scope
+    reach: Reach
     block: Block
     text: str
     is_labelled: bool = False
@@ -52,18 +52,18 @@ def latest_round(root: Block) -> tuple[list[Block], list[Statement]]:
     said = list(_statements(blocks))
     # A later round replaces what stands above it, if both give a verdict.
     places = {block: place for place, block in enumerate(blocks)}
-    scope = max(Scope.PART, deciding_scope(said))
-    given = [places[each.block] for each in said if each.scope >= scope] or [0]
+    reach = max(Reach.PART, deciding_reach(said))
+    given = [places[each.block] for each in said if each.reach >= reach] or [0]
     between = blocks[given[0] + 1 : given[-1] + 1]
     openings = (b for b in between if wording.LATER_ROUND.match(b.text) or rounds.get(b, 0) > 1)
     start = max((places[b] for b in openings if b.kind in (Kind.TITLE, Kind.TEXT)), default=0)
     return blocks[start:], [each for each in said if places[each.block] >= start]
 
 
-def deciding_scope(said: list[Statement]) -> Scope:
-    """Return the narrowest scope that has a say. A tick or a "pass" alone silences nothing."""
-    firm = (each.scope for each in said if each.stance.firm)
-    return min(Scope.WHOLE, max(firm, default=Scope.REMARK))
+def deciding_reach(said: list[Statement]) -> Reach:
+    """Return the narrowest reach that has a say. A tick or a "pass" alone silences nothing."""
+    firm = (each.reach for each in said if each.stance.firm)
+    return min(Reach.WHOLE, max(firm, default=Reach.REMARK))
 
 
 def asks_for_verdict(block: Block) -> bool:
@@ -101,7 +101,7 @@ def _statements(blocks: list[Block]) -> Iterator[Statement]:
         if block.kind is not Kind.ROW and not names_a_subject:
             for text in wording.sentences(block.text)[bool(labelled) :]:
                 if stance := stance_of_sentence(wording.words_of(text)):
-                    yield Statement(stance, Scope.REMARK, block, text)
+                    yield Statement(stance, Reach.REMARK, block, text)
 
 
 def _labelled(block: Block, *, closing: bool) -> Statement | None:
@@ -120,15 +120,15 @@ def _labelled(block: Block, *, closing: bool) -> Statement | None:
     turns = stance.approves and wording.TURN.search(value) and not wording.SLIGHT.search(value)
     if turns and not (label or in_verdict):
         return None  # "LGTM. However, it crashes" is read sentence by sentence.
-    scope, firm = Scope.PART, stance.firm
+    reach, firm = Reach.PART, stance.firm
     if not label and block.children and re.search("^needs |needed$", block.label):
         firm = False  # "Needs work" may be the verdict, or the title of a list of weak points.
     elif wording.FINAL_LABEL.match(label) and firm:
-        scope = Scope.FINAL
+        reach = Reach.FINAL
     elif label and not named:
         firm = firm or not (stance.approves or block.kind is Kind.ROW)  # A gate that fails.
     elif outermost:
-        scope = Scope.WHOLE if firm else Scope.PART
+        reach = Reach.WHOLE if firm else Reach.PART
     elif not firm and (stance.approves or not closing):
         return None
     elif not (closing and (asked or not label)):
@@ -136,7 +136,7 @@ def _labelled(block: Block, *, closing: bool) -> Statement | None:
         in_item = any(each.kind is Kind.ITEM for each in (block, *block.ancestors()))
         outright = re.search("approv|lgtm|ready|change", value[:40], re.IGNORECASE)
         firm = bool(outright) and not in_item
-    return Statement(stance._replace(firm=firm), scope, block, block.text, bool(label))
+    return Statement(stance._replace(firm=firm), reach, block, block.text, bool(label))
 
 
 def _field(block: Block) -> tuple[Block, str, str]:
