@@ -132,7 +132,7 @@ def _end_group(group: int, child: subprocess.Popen[bytes] | None, grace: float) 
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(each, signal.SIGKILL)
         if child is not None:
-            child.kill()  # It may have left the group, as timeout(1) and setsid(1) do.
+            child.kill()  # The child may have left the group, as timeout(1) and setsid(1) do.
             child.wait()
 
 

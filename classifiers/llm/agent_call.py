@@ -1,4 +1,4 @@
-"""A coding agent as a back end: one question, no tools, and an empty folder to stand in."""
+"""A coding agent as a back end: one question, no tools, and an empty working folder."""
 
 import os
 import tempfile

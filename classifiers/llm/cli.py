@@ -19,7 +19,7 @@ _FLAGS = (
 )
 _ENVIRONMENT = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Or `@path` in a request sends that file along.
-    # The one retry is ours. Left to itself it sleeps through a rate limit without saying so.
+    # The one retry is ours. Left to itself, `claude` silently sleeps through a rate limit.
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "MAX_THINKING_TOKENS": "0",
 }

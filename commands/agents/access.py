@@ -34,7 +34,7 @@ class Access:
 
     @property
     def commands(self) -> tuple[str, ...]:
-        """The patterns of all that it may run."""
+        """The patterns of all that the role may run."""
         own = _LOOKING + _MOVING if self.edits else _LOOKING
         return tuple(dict.fromkeys((*_spellings(self.checks), *self.allowed_commands, *own)))
 

@@ -54,7 +54,7 @@ class Claude(Agent):
         return not {".claude", ".git"}.isdisjoint(job.output.parts)
 
     def own_share(self, reported: Usage, earlier: Usage) -> Usage:
-        """Its cost runs on from try to try, though its tokens do not."""
+        """Claude Code reports the whole session's cost, but the tokens of this try alone."""
         total, before = reported.cost_usd, earlier.cost_usd
         if total is None or before is None or total < before:
             return reported

@@ -48,7 +48,7 @@ class Codex(Agent):
         return not (in_reach and job.access.with_tools_applied().edits)
 
     def own_share(self, reported: Usage, earlier: Usage) -> Usage:
-        """Its tokens run on from try to try."""
+        """Codex reports the tokens of the whole session."""
         return Usage(
             max(reported.input_tokens - earlier.input_tokens, 0),
             max(reported.output_tokens - earlier.output_tokens, 0),

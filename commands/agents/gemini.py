@@ -44,7 +44,7 @@ class Gemini(Agent):
 
 
 def _commands(access: Access) -> tuple[str, ...]:
-    """Its own tool reads neither what git ignores nor anything outside the project."""
+    """Add `cat`, as Gemini CLI's read_file refuses what git ignores or is outside the project."""
     return (*access.commands, _CAT)
 
 

@@ -19,7 +19,7 @@ class Opencode(Agent):
     def invocation(self, job: Job, scratch: Path) -> Invocation:
         access = job.access.with_tools_applied()
         web = "allow" if access.web else "deny"
-        # Its patterns let a command that may only read send its output to a file.
+        # A pattern such as `ls *` would also let a role that only reads run `ls > file`.
         denied = NEVER if access.edits else (*NEVER, "*>*")
         # Edits are allowed by default. Saying so again would overrule the user's own denials.
         no_edits = "../*" if access.edits else "*"

@@ -23,7 +23,7 @@ class RightOfWay:
     def update(self, moving: Iterable[Record], landing: Collection[str]) -> None:
         """Take the workflows that are in hand or due, and the ids of those being landed.
 
-        Nothing waits for any other, since that might never end.
+        No other workflow is waited for, since that wait might never end.
         """
         records = list(moving)
         self._landing = [record for record in records if record.id in landing]
@@ -45,7 +45,7 @@ class RightOfWay:
     def _files_of(self, record: Record) -> set[str]:
         if record.id not in self._files:
             self._files[record.id] = set()
-            with suppress(WfsmError, OSError):  # Its landing will say what is wrong.
+            with suppress(WfsmError, OSError):  # The landing will say what is wrong.
                 work = Work(self._store, record)
                 self._files[record.id] = set(work.changes(work.state.start).work)
         return self._files[record.id]

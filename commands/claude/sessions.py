@@ -22,8 +22,8 @@ class Binding:
 
     workflow: str
     suspended_at: str | None = None  # The workflow's position when the user last spoke.
-    stopped_at: str | None = None  # Its progress when the agent last tried to stop,
-    stops: int = 0  # and how often it has tried there.
+    stopped_at: str | None = None  # The workflow's progress when the agent last tried to stop.
+    stops: int = 0  # How often the agent has tried to stop at that point.
 
     @classmethod
     def read(cls, path: Path) -> "Binding":

@@ -105,7 +105,7 @@ def _ids(item: Item, ids: dict[str, str]) -> list[str]:
 def _warn_of_missing_agents(settings: Settings, root: Path) -> None:
     try:
         require_agents(settings, root)
-    except WfsmError as error:  # It may yet be installed, or be on the machine that works.
+    except WfsmError as error:  # The agent may yet be installed, or be on another machine.
         warn(f"`wfsm work` could not run this here: {error}")
 
 

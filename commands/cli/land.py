@@ -1,4 +1,4 @@
-"""`diff`, `land` and `clean`: seeing a workflow's work, bringing it home, and tidying up."""
+"""`diff`, `land` and `clean`: seeing a workflow's work, merging it, and tidying up."""
 
 import os
 from argparse import ArgumentParser, Namespace

@@ -125,7 +125,8 @@ def _parse(number: int, line: str | None) -> Row:
     if not _LOOKS_LIKE_JSON.match(line):
         return Row(number, {"text": line}, is_plain=True)
     try:
-        value = json.loads(line)  # It passes on a byte that is not UTF-8, so the row keeps its id.
+        # Unlike `parse_json`, this passes on a byte that is not UTF-8, so the row keeps its id.
+        value = json.loads(line)
     except (ValueError, RecursionError) as error:
         return Row(number, {}, _bad_row(f"The line is not valid JSON: {error}."))
     if not isinstance(value, dict):

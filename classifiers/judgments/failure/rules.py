@@ -106,7 +106,7 @@ def _cause(lines: list[str], exit_code: int, has_changes: bool) -> _Cause | None
     shown = _standing_causes(lines)
     stopped = exit_code in _CLOCK_EXITS or exit_code in _SIGNALS
     if repeated := repeated_line(lines):
-        # An agent that gives up on a locked door after three tries was stopped by the door.
+        # An agent that gives up on a refused login after three tries was stopped by the login.
         gave_up = shown and shown[-1].sign is sign_of(repeated) is Sign.NEEDS_PERSON
         if stopped or not gave_up:
             return _Cause(Sign.CIRCLING, repeated)

@@ -63,7 +63,7 @@ class ClaudeResult(Lenient):
 
     @property
     def message(self) -> str:
-        """The last thing that it said, or its errors."""
+        """The last thing that the agent said, or its errors."""
         said = self.result or "; ".join(map(str, self.errors))
         return said or (self.subtype if self.subtype != "success" else "")
 
@@ -89,7 +89,7 @@ class ClaudeResult(Lenient):
 
     @property
     def cost_is_guessed(self) -> bool:
-        """It prices a model that it does not know as if it were another."""
+        """Claude Code prices a model that it does not know as if it were another."""
         return any(use.cost_basis == "unknown" for use in self.model_usage.values())
 
     @property

@@ -15,7 +15,7 @@ from classifiers.llm.question import Question
 Rule = dict[str, str | int | list[str]]  # One `[[rule]]` table of a policy.
 
 _NO_LOGIN = 41
-# After an API error it exits with the HTTP status, of which the system keeps only the low byte.
+# After an API error Gemini CLI exits with the HTTP status, cut to its low byte by the system.
 _STATUSES = {status % 256: status for status in (401, 402, 403, 404, 429, 500, 502, 503, 504)}
 
 

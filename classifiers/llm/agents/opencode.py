@@ -50,7 +50,7 @@ class _Part(Lenient):
     def spent(self) -> Usage:
         used = self.tokens
         read = used.input + used.cache.read + used.cache.write
-        # It gives a cost of 0 for a model whose price it does not know.
+        # opencode gives a cost of 0 for a model whose price it does not know.
         return Usage(read, used.output + used.reasoning, self.cost or None)
 
 
@@ -77,7 +77,7 @@ class OpencodeReport(Report):
         event = _Event.model_validate_json(line)
         part, details = event.part, event.error.data
         self.session = self.session or event.session
-        # It has no closing event, but only its last step stops without calling a tool.
+        # opencode has no closing event, but only its last step stops without calling a tool.
         self.ended = event.type == "error" or part.reason == "stop"
         match event.type:
             case "text":
@@ -96,9 +96,9 @@ class OpencodeReport(Report):
 def invocation(
     prompt: str, model: str | None, permissions: Mapping[str, object], folder: Path, *flags: str
 ) -> Invocation:
-    """Start a headless run in `folder`. Without a title, it would pay a model for one."""
+    """Start a headless run in `folder`. Without a title, opencode would pay a model for one."""
     argv = ["opencode", "run", "--format", "json", "--title", "wfsm", *option("--model", model)]
-    # It goes by $PWD, and not by its real working folder.
+    # opencode goes by $PWD, and not by its real working folder.
     env = {"PWD": str(folder), "OPENCODE_PERMISSION": json.dumps(permissions)}
     return Invocation([*argv, *flags], prompt, env)
 

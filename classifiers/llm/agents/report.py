@@ -20,7 +20,7 @@ from classifiers.base.text import one_line
 
 Tokens = Annotated[int, Field(ge=0, le=10**12, strict=True)]
 Dollars = Annotated[float, Field(ge=0, le=10**9, strict=True)]
-# It is stored, and goes on a command line, where it must not pass for a flag.
+# A session id is stored, and goes on a command line, where it must not pass for a flag.
 SessionId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,199}$")]
 
 MAX_DENIED = 100
@@ -63,14 +63,14 @@ class Report:
     """Each agent has a subclass, which fills this in from its own events."""
 
     session: str | None = None
-    doing: str = ""  # Its latest tool call, such as "Bash(pytest -q)".
-    message: str = ""  # The last thing that it said.
+    doing: str = ""  # The agent's latest tool call, such as "Bash(pytest -q)".
+    message: str = ""  # The last thing that the agent said.
     usage: Usage = Usage()
     denied: list[str] = field(default_factory=list)
-    ended: bool = False  # Its latest event was the closing one.
+    ended: bool = False  # The latest event was the closing one.
     error: str | None = None
     status: int | None = None  # The HTTP status behind the error.
-    resets_at: datetime | None = None  # When its usage limit lifts, if an event gives the time.
+    resets_at: datetime | None = None  # When the usage limit lifts, if an event gives the time.
     out_of_budget: bool = False
 
     def read(self, line: str) -> None:
