@@ -6,7 +6,7 @@ import shutil
 from dataclasses import replace
 from typing import Literal
 
-from classifiers.llm.routes import only_claude_knows_the_way
+from classifiers.llm.routes import needs_claude
 from classifiers.settings import ClassifierSettings
 
 AgentName = Literal["codex", "gemini", "opencode"]
@@ -55,7 +55,7 @@ def with_agent(settings: ClassifierSettings, agent: str | None) -> ClassifierSet
     return replace(settings, backend=agent) if agent and stands_in else settings
 
 
-def searched_once(settings: ClassifierSettings) -> ClassifierSettings:
+def for_batch(settings: ClassifierSettings) -> ClassifierSettings:
     """Return settings for a batch, so that PATH is not searched in vain for every row."""
     in_vain = settings.backend == "auto" and backend_name(settings) is None
     return replace(settings, backend=_NONE_FOUND) if in_vain else settings
@@ -65,5 +65,5 @@ def _suits_the_sdk(settings: ClassifierSettings) -> bool:
     return (
         any(os.environ.get(name, "").strip() for name in _KEY_VARIABLES)
         and model_for("api", settings.model) not in _ALIASES  # Only `claude` knows what they mean.
-        and not only_claude_knows_the_way()
+        and not needs_claude(settings.root)
     )

@@ -34,7 +34,7 @@ class Access:
 
     @property
     def commands(self) -> tuple[str, ...]:
-        """The patterns of all that it may run."""
+        """The patterns of all that the role may run."""
         own = _LOOKING + _MOVING if self.edits else _LOOKING
         return tuple(dict.fromkeys((*_spellings(self.checks), *self.allowed_commands, *own)))
 
@@ -53,7 +53,7 @@ class Access:
         )
 
 
-def told(prompt: str, commands: Iterable[str], *notes: str) -> str:
+def with_commands(prompt: str, commands: Iterable[str], *notes: str) -> str:
     """Add to a prompt what may be run, so that the agent spends no turns on finding out."""
     opening = "You may run these shell commands, where * stands for any arguments:"
     listed = (f"- {command}" for command in commands)

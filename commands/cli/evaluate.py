@@ -1,13 +1,12 @@
 """`wfsm eval`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
 from classifiers.base.errors import BadInput, WfsmError, warn
-from classifiers.llm.backends import searched_once
+from classifiers.llm.backends import for_batch
 from classifiers.modes import BUILT_IN, resolve_mode
 from classifiers.settings import ClassifierSettings, load_classifier_settings
 from commands.cli.batch import map_in_order, workers_for
@@ -17,7 +16,7 @@ from commands.insight.examples import ROW_HINT, Example, read_example
 from commands.insight.score_report import report_evaluation
 from commands.insight.scores import Trial, evaluate
 from commands.insight.trials import try_example
-from commands.streams import tell
+from commands.streams import can_redraw, tell
 from statemachine.settings import check_config
 
 MAX_ROWS = 100_000
@@ -41,7 +40,7 @@ def _configure(parser: ArgumentParser) -> None:
 
 def _run(arguments: Namespace) -> Result:
     check_config()
-    settings = searched_once(load_classifier_settings())
+    settings = for_batch(load_classifier_settings())
     if arguments.no_cache:
         settings = replace(settings, home=None)
     modes = dict.fromkeys(map(resolve_mode, arguments.mode or [settings.mode]))
@@ -101,7 +100,7 @@ def _try_all(examples: Sequence[Example], settings: ClassifierSettings) -> list[
 
 def _with_progress(trials: Iterable[Trial], mode: str, total: int) -> Iterator[Trial]:
     """Pass `trials` on, drawing a bar meanwhile if standard error is a terminal."""
-    if sys.stderr is None or not sys.stderr.isatty():
+    if not can_redraw():
         yield from trials
         return
     try:
