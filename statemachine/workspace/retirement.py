@@ -68,9 +68,10 @@ def retire(work: Work, *, is_saved: bool = False) -> None:
     sharers = [*sharers_of(work), work.record]
     if work.top.is_dir():
         _copy_reports(work, sharers, reports)
+        # Once the worktree is gone, as after an interrupted call, the ref may be the only copy.
+        if not is_saved:
+            work.repository("update-ref", "-d", kept_ref(work.record))
     remove_worktree(work.origin, store.home, work.top, work.record.branch)
-    if not is_saved:
-        work.repository("update-ref", "-d", kept_ref(work.record))
     for sharer in sharers:
         with store.editing(sharer.id) as record:
             workdir = work.origin / Path(record.workdir).relative_to(work.top)

@@ -2,7 +2,10 @@
 
 import os
 
-from statemachine import sm_init
+import pytest
+
+from statemachine import Refused, sm_init
+from statemachine.workspace import retirement
 from tests.support.programs import git
 from tests.support.work import drive
 
@@ -33,6 +36,25 @@ def test_abandoned_work_is_saved_under_a_ref_first(start, wfsm):
     assert (git("show", f"{result['saved']}:new.py"), worktree.exists()) == ("half done", False)
     assert git("branch", "--format=%(refname:short)") == "main"
     assert "+half done" in workflow.diff()
+
+
+def test_saved_work_survives_a_clean_that_is_interrupted_and_repeated(start, monkeypatch):
+    """The second run finds no worktree, and must not take that for having nothing to keep."""
+    workflow = start()
+    (workflow.workdir / "new.py").write_text("half done")
+    workflow.abandon()
+    remove_worktree = retirement.remove_worktree
+
+    def interrupted(*arguments):
+        remove_worktree(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(retirement, "remove_worktree", interrupted)
+        workflow.clean(abandoned=True)
+
+    assert workflow.clean(abandoned=True)
+    assert git("show", f"refs/wfsm/kept/{workflow.id}:new.py") == "half done"
 
 
 def test_complete_work_can_be_abandoned_instead_of_landed(finished, wfsm):
