@@ -17,9 +17,12 @@ def sharers_of(work: Work) -> list[Record]:
 
 
 def follower_of(work: Work) -> Record | None:
-    """Return the latest workflow that has gone on with the work, and has not been abandoned."""
-    live = (each for each in reversed(sharers_of(work)) if each.status != "abandoned")
-    return next((each for each in live if work.record.id in lineage(work.store, each)), None)
+    """Return the latest other workflow that is at work in the worktree, or completed this work."""
+    for other in reversed(sharers_of(work)):
+        follows = other.status == "complete" and work.record.id in lineage(work.store, other)
+        if follows or not other.finished:
+            return other
+    return None
 
 
 def unverified_among(work: Work) -> list[Record]:

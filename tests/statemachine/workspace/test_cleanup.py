@@ -57,6 +57,19 @@ def test_saved_work_survives_a_clean_that_is_interrupted_and_repeated(start, mon
     assert git("show", f"refs/wfsm/kept/{workflow.id}:new.py") == "half done"
 
 
+def test_a_worktree_stays_while_any_workflow_in_it_is_unfinished(finished):
+    """That one need not be a follow-up of the one that is cleaned or landed."""
+    first = finished({})
+    busy = first.continue_("rename another", quick=True)
+    sibling = first.continue_("how does it work?", scope="research-only")
+    drive(sibling)
+
+    assert not sibling.clean()
+    with pytest.raises(Refused, match=busy.id):
+        sibling.land(unverified=True)
+    assert busy.workdir.exists()
+
+
 def test_complete_work_can_be_abandoned_instead_of_landed(finished, wfsm):
     """It is then cleaned like any other."""
     workflow = finished({"new.py": "x"})
