@@ -107,6 +107,8 @@ class Work:
         if tree == merged and self.git.resolve("HEAD") == tip == self.state.start:
             return
         self.keep(tree)
+        if reports := self._reports_at_risk(tree, merged):
+            merged = tree_with(self.git, merged, reports)
         self.note(moving=[tree, merged, tip])
         self._finish_move()
 
@@ -135,6 +137,12 @@ class Work:
         message = f"Keep the work of {self.record.id}"
         self.git("update-ref", ref, plain_commit(self.git, tree, *parents, message=message))
         return ref
+
+    def _reports_at_risk(self, tree: str, merged: str) -> list[str]:
+        """List the reports and plans that a move would overwrite, and whose edits `tree` lacks."""
+        products = self.snapshots.products
+        moved = [name for name in differences(self.git, tree, merged) if name in products]
+        return list(differences(self.git, tree, tree_with(self.git, tree, moved))) if moved else []
 
     def _finish_move(self) -> None:
         tree, merged, tip = self.state.moving

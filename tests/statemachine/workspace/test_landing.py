@@ -307,6 +307,19 @@ def test_a_follow_up_lands_with_the_work_before_it_or_after_it(finished, wfsm):
     assert (files_of("main"), git("log", "-1", "--format=%s")) == (["three.py"], "Rename another")
 
 
+def test_a_revised_plan_survives_a_base_that_has_changed_the_plan_too(commit, wfsm):
+    """The plan is no part of the commit, so no merge protects it."""
+    commit({"plan.md": PLAN})
+    options = ("--scope", "research-and-revise", "--plan", "plan.md", "--worktree", "--json")
+    workflow = sm_load(wfsm("init", "revise the plan", *options).json["id"])
+    drive(workflow, planner=f"{PLAN}\nThe revision.\n")
+    commit({"plan.md": f"Someone's note.\n\n{PLAN}"})
+
+    workflow.land()
+
+    assert workflow.plan.read_text().endswith("The revision.\n")
+
+
 @pytest.mark.slow
 def test_a_failure_that_the_base_has_already_does_not_stop_a_landing(finished, commit):
     """It is found by running the base's own tests."""
