@@ -19,8 +19,8 @@ from statemachine.workspace.changes import (
 )
 from statemachine.workspace.hooks import HookError, run_hooked
 from statemachine.workspace.message import body_for, subject_for
-from statemachine.workspace.names import code_among, name_files
-from statemachine.workspace.sharers import lineage, unverified_among
+from statemachine.workspace.names import name_files
+from statemachine.workspace.sharers import last_checked, lineage, unverified_among, with_edits
 from statemachine.workspace.work import Work
 
 
@@ -37,9 +37,7 @@ class Candidate:
         self._work, self._git, self._tip = work, work.git, tip
         start = work.start(tip)
         changes = work.changes(start)
-        # A checkpoint of format 1 has only the snapshot on which the tests passed.
-        proved = work.record.final_tree or work.record.done.get("test")
-        self._note_edits(work.state.seen or proved, changes.snapshot)
+        self._note_edits(last_checked(work), changes.snapshot)
         if inner := edited_submodules(work.snapshots, changes, work.origin):
             raise WfsmError(
                 f"The work changed {name_files(inner)}, which is a repository of its own.",
@@ -158,8 +156,7 @@ class Candidate:
         """Remember the code that someone changed since the proof. Tell whether any file differs."""
         work = self._work
         changed = work.snapshots.changed(before, now) if now else None
-        edited = ["not known"] if changed is None else code_among(changed)
-        work.note(seen=now, edited=list(dict.fromkeys([*work.state.edited, *edited])))
+        work.note(seen=now, edited=with_edits(work.state.edited, changed))
         return changed != []
 
     def _fail(self, cause: str, brief: str = "") -> NoReturn:

@@ -32,11 +32,13 @@ def reopened(store: Store, workflow_id: str, editing: Editing, target: str) -> I
             )
         work.recover()
         failure = _hand_over(work, fold(target)) if work.state.failure else None
-        baseline = work.baseline() if work.state.seen else work.record.baseline
+        baseline, edited = work.record.baseline, work.state.edited
+        if work.state.seen:  # The next proof and review then cover all that the worktree holds.
+            baseline, edited = work.baseline(), []
         with editing() as record:
             record.baseline, record.head = record.baseline and baseline, []
             record.worktree = replace(
-                work.state, seen=None, edited=[], commit=None, pushed=None, failure=None
+                work.state, seen=None, edited=edited, commit=None, pushed=None, failure=None
             )
             if failure:
                 record.failure, record.rounds = failure, record.rounds + 1

@@ -307,6 +307,34 @@ def test_a_follow_up_lands_with_the_work_before_it_or_after_it(finished, wfsm):
     assert (files_of("main"), git("log", "-1", "--format=%s")) == (["three.py"], "Rename another")
 
 
+@pytest.mark.parametrize("is_rewound", [False, True])
+def test_an_edit_made_before_a_follow_up_counts_as_made_after_the_review(
+    finished, wfsm, is_rewound
+):
+    """Neither workflow's proof has seen it, since it is part of the follow-up's baseline."""
+    first = finished({"one.py": "x"})
+    (first.workdir / "unreviewed.py").write_text("x")
+    second = follow_up(wfsm, first, "two.py")
+    if is_rewound:
+        second.rewind("review")
+        drive(second, edits=False)
+
+    second.land()
+
+    assert "- changed after the review: unreviewed.py\n" in git("log", "-1", "--format=%b")
+
+
+def test_a_follow_up_that_only_reads_lands_on_the_proof_of_the_work_before_it(finished):
+    """No edit is reported, since none was made."""
+    question = finished({"one.py": "x"}).continue_("how does it work?", scope="research-only")
+    drive(question)
+
+    question.land()
+
+    assert files_of("main") == ["one.py"]
+    assert "changed after the review" not in git("log", "-1", "--format=%b")
+
+
 def test_a_revised_plan_survives_a_base_that_has_changed_the_plan_too(commit, wfsm):
     """The plan is no part of the commit, so no merge protects it."""
     commit({"plan.md": PLAN})
