@@ -64,7 +64,8 @@ def draft(
     specs = specs_root(root, settings.specs_dir)
     plan = None if request.plan is None else plan_at(request.plan, root)
     name, named = _named_by(request, settings)
-    home = None if traceless else Store.of(root).home
+    store = Store.of(root)
+    home = None if traceless else store.home
     classification = _classify(request, named, settings, home, classifier, earlier)
     scope = classification.workflow_type
     if plan is None and scope in _PLAN_USERS and not request.quick:
@@ -74,7 +75,7 @@ def draft(
     short = request.quick or (plan is None and _is_small(request, classification, settings))
     subject = subject_slug(text)
     record = Record(
-        id=f"{time.strftime('%Y%m%d')}-{subject.replace('_', '-')}-{os.urandom(2).hex()}",
+        id=_unused_id(subject, store),
         description=text,
         command=request.command,
         scope=scope,
@@ -102,6 +103,14 @@ def draft(
     for notice in record.notices:
         warn(notice)
     return record
+
+
+def _unused_id(subject: str, store: Store) -> str:
+    """A worktree is named after the id before the workflow is saved, so it must be free by now."""
+    stem = f"{time.strftime('%Y%m%d')}-{subject.replace('_', '-')}"
+    while store.has(workflow_id := f"{stem}-{os.urandom(2).hex()}"):
+        continue
+    return workflow_id
 
 
 def _named_by(request: Request, settings: Settings) -> tuple[str | None, Scope | None]:

@@ -1,5 +1,6 @@
 """A worktree lies outside the checkout, and tests its own code with no setting."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -143,3 +144,19 @@ def test_a_worktree_inside_the_store_lands_on_the_current_branch(finished, commi
 
     assert (workflow.base, inside.exists()) == ("main", False)
     assert git("ls-files").split() == ["app.py", "new.py", "other.py"]
+
+
+def test_a_new_workflow_never_takes_the_id_and_so_the_worktree_of_another(start, monkeypatch):
+    """The same request on the same day differs only in two random bytes."""
+    first = start()
+    (first.workdir / "new.py").write_text("half done")
+    urandom, repeated = os.urandom, [bytes.fromhex(first.id[-4:])]
+    monkeypatch.setattr(
+        os, "urandom", lambda size: repeated.pop() if size == 2 and repeated else urandom(size)
+    )
+
+    second = start()
+
+    assert not repeated
+    assert second.workdir != first.workdir
+    assert (first.workdir / "new.py").read_text() == "half done"
