@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from classifiers.base.errors import BadInput
 from statemachine.workspace.environments import layer_virtualenv
 from statemachine.workspace.names import is_private
 from statemachine.workspace.objects import Objects
@@ -45,8 +46,7 @@ class Lender:
     def lend_named(self, folder: Path, patterns: Sequence[str]) -> None:
         """Copy what `copy_files` names, from `folder`, however private or large it is."""
         for path in named_files(folder, patterns):
-            twin = self._twin(path)
-            if self._source in path.parents and not twin.exists():
+            if self._source in path.parents and not (twin := self._twin(path)).exists():
                 twin.parent.mkdir(parents=True, exist_ok=True)
                 (shutil.copytree if path.is_dir() else shutil.copy2)(path, twin)
 
@@ -102,7 +102,16 @@ class Lender:
 
 
 def named_files(folder: Path, patterns: Sequence[str]) -> list[Path]:
-    found = (path for pattern in patterns for path in folder.glob(pattern.strip("/") or "*"))
+    found: list[Path] = []
+    for pattern in patterns:
+        try:
+            found += folder.glob(pattern.strip("/") or "*")
+        except (ValueError, IndexError):  # Python 3.11 raises the second for ".".
+            raise BadInput(
+                f"copy_files cannot have {pattern!r}.",
+                "Use a path in the project, or a glob such as '**/*.env'.",
+                code="bad-setting",
+            ) from None
     return [Path(os.path.normpath(path)) for path in found]
 
 

@@ -160,3 +160,22 @@ def test_a_new_workflow_never_takes_the_id_and_so_the_worktree_of_another(start,
     assert not repeated
     assert second.workdir != first.workdir
     assert (first.workdir / "new.py").read_text() == "half done"
+
+
+def test_copy_files_takes_nothing_from_outside_the_checkout(start, repo):
+    """The worktree is made all the same."""
+    (repo.parent / "outside.env").touch()
+    (repo / "wfsm.toml").write_text('copy_files = ["../outside.env"]')
+
+    assert not list(start().workdir.parent.rglob("outside.env"))
+
+
+@pytest.mark.parametrize("pattern", ["**.env", "."])
+def test_a_faulty_glob_in_copy_files_is_named(repo, wfsm, pattern):
+    """It is bad input, and leaves no branch behind."""
+    (repo / "wfsm.toml").write_text(f'copy_files = ["{pattern}"]')
+
+    outcome = wfsm("init", "rename the value", "--quick", "--worktree")
+
+    assert (outcome.code, f"copy_files cannot have '{pattern}'" in outcome.err) == (2, True)
+    assert git("branch", "--format=%(refname:short)") == "main"
