@@ -117,6 +117,8 @@ def _forget(record: Record, space: Workspace, steps: list[FlowStep], state: Stat
     """Stop counting `steps`, every verdict that an edit by them would outdate, and `state` on."""
     names, edits = {step.name for step in steps}, any(step.edits for step in steps[:1])
     moves.void(record, [s for s in record.flow.steps if s.name in names or (edits and s.judges)])
+    # The proofs that belong to no step were made at completion, which will make them again.
+    record.proofs = [proof for proof in record.proofs if proof.step]
     record.completed_states = [s for s in record.completed_states if s.phase < state.phase]
     shown = {step.state for step in record.flow.steps if step.name in record.done}
     record.unchecked = [s for s in record.unchecked if s.phase < state.phase or s in shown]

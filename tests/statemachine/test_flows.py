@@ -253,6 +253,19 @@ def test_a_custom_step_that_makes_the_change_is_sent_back_once_for_making_none(t
     assert (roles, workflow.status, workflow.verified) == (["changelog"] * 2, "complete", False)
 
 
+def test_a_custom_step_that_made_no_change_can_be_rewound_to_make_it(team):
+    (team / "wfsm.toml").write_text(f'{TEAM}[workflows.log]\nsteps = ["changelog", "test"]')
+    (team / "CHANGELOG.md").write_text("Unreleased\n")
+    workflow = sm_init("log the release", workflow="log")
+    drive(workflow, edits=False)
+
+    workflow.rewind("changelog")
+    (team / "CHANGELOG.md").write_text("Unreleased\n- A release\n")
+    drive(workflow, edits=False)
+
+    assert workflow.verified
+
+
 def test_one_pass_of_tests_and_review_is_one_round_though_nothing_mends_its_failure():
     workflow = sm_init("add a page", quick=True, test_command="false", skip=["debug"])
 
