@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from statemachine import sm_init, sm_load
+from statemachine.record import Ticket
 from statemachine.storage.store import Store
 from tests.support.programs import REPO
 from tests.support.work import drive
@@ -68,3 +69,18 @@ def test_a_strangers_checkpoint_brings_no_command_and_no_outside_path(
     stored = sm_load().checkpoint.read_text()
     assert "touch RAN" not in stored
     assert str(repo) not in stored
+
+
+def test_a_checkpoint_from_a_shared_backlog_becomes_an_ordinary_workflow(
+    repo, tmp_path, monkeypatch
+):
+    theirs = sm_init("research the cache", scope="research-only")
+    with Store.of(repo).editing(theirs.id) as record:
+        record.ticket, record.shared, record.parcel = Ticket(1), "their-remote", "0" * 40
+    (tmp_path / "mine").mkdir()
+    monkeypatch.chdir(tmp_path / "mine")
+
+    imported = sm_load(shutil.copy(theirs.checkpoint, "theirs.json"))
+
+    assert (drive(imported)[0], imported.status) == ("researcher", "complete")
+    assert "their-remote" not in imported.checkpoint.read_text()
