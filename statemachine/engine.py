@@ -144,6 +144,8 @@ def _has_baseline(record: Record, space: Workspace, target: FlowStep) -> bool:
     )
     if record.baseline or too_late or not (target.edits or target.judges):
         return True
+    if record.worktree and not record.visit.job:  # What the baseline's tests write is no edit.
+        record.worktree.edited = space.edited_before_baseline()
     baseline = space.take_baseline() if target.edits else Baseline(space.now)
     if isinstance(baseline, Pending):
         wait_for(record, baseline)

@@ -76,6 +76,7 @@ def carry_over(earlier: Record, record: Record) -> None:
             worktree.origin,
             worktree.start,
             worktree.local,
+            edited=[] if earlier.landed else list(worktree.edited),
             pull_request=None if earlier.landed else worktree.pull_request,
         )
     record.answers, record.serials = list(earlier.answers), dict(earlier.serials)

@@ -212,7 +212,7 @@ class Worktree(Struct):
     local: dict[str, str] = field(default_factory=dict)  # What setting up wrote, with blob ids.
     moving: list[str] = field(default_factory=list)  # During a move: both trees, the new `start`.
     seen: str | None = None  # The snapshot as a landing last left it.
-    edited: list[str] = field(default_factory=list)  # The code that has changed since the review.
+    edited: list[str] = field(default_factory=list)  # The code that no review has seen.
     commit: str | None = None  # The last that was proved, and offered to `base`.
     by_request: bool = False  # The last landing was to be a pull request.
     pushed: str | None = None

@@ -71,7 +71,6 @@ def create(drafted: Record, store: Store, *, driver: Driver = "caller") -> Workf
     if drafted.continues:
         with store.lock(drafted.continues):
             write_atomically(store.continuation_mark(drafted.continues), b"")
-        _note_unreviewed_code(drafted, store.load(drafted.continues), store)
     with numbered_folder(drafted, store) as folder:
         return _save_new(replace(drafted, folder=drafted.relative(folder), driver=driver), store)
 
@@ -96,15 +95,6 @@ def numbered_folder(drafted: Record, store: Store) -> Iterator[Path]:
         elsewhere = [checkout / Path(drafted.folder).parent for checkout in checkouts]
         with new_folder(unnumbered.parent, unnumbered.name, elsewhere) as folder:
             yield folder
-
-
-def _note_unreviewed_code(drafted: Record, earlier: Record, store: Store) -> None:
-    """Edits made between two workflows in a worktree are in neither's proof. Tell the landing."""
-    if drafted.worktree and drafted.workdir == earlier.workdir:
-        from statemachine.workspace.sharers import unreviewed_code
-        from statemachine.workspace.work import Work
-
-        drafted.worktree.edited = unreviewed_code(Work(store, earlier))
 
 
 def _save_new(record: Record, store: Store) -> Workflow:

@@ -20,7 +20,8 @@ from statemachine.workspace.changes import (
 from statemachine.workspace.hooks import HookError, run_hooked
 from statemachine.workspace.message import body_for, subject_for
 from statemachine.workspace.names import name_files
-from statemachine.workspace.sharers import last_checked, lineage, unverified_among, with_edits
+from statemachine.workspace.sharers import lineage, unverified_among
+from statemachine.workspace.unreviewed import last_checked, with_edits
 from statemachine.workspace.work import Work
 
 
@@ -37,7 +38,7 @@ class Candidate:
         self._work, self._git, self._tip = work, work.git, tip
         start = work.start(tip)
         changes = work.changes(start)
-        self._note_edits(last_checked(work), changes.snapshot)
+        self._note_edits(last_checked(work.store, work.record), changes.snapshot)
         if inner := edited_submodules(work.snapshots, changes, work.origin):
             raise WfsmError(
                 f"The work changed {name_files(inner)}, which is a repository of its own.",
@@ -133,7 +134,7 @@ class Candidate:
         proof = {each.check: (each.result, each.detail) for each in record.proofs}
         proof |= {each.check: (each.result, each.detail) for each in findings}
         lines = [f"{check} ({result}): {detail}" for check, (result, detail) in proof.items()]
-        lines += [f"changed after the review: {name_files(edited, 5)}"] if edited else []
+        lines += [f"not reviewed: {name_files(edited, 5)}"] if edited else []
         if self._by_products:
             lines.append(f"left out, as the tests write them: {name_files(self._by_products, 5)}")
         earlier = self._git.text(

@@ -2,7 +2,6 @@
 
 from statemachine.record import Record
 from statemachine.storage.store import Store
-from statemachine.workspace.names import code_among
 from statemachine.workspace.work import Work
 
 
@@ -30,28 +29,6 @@ def unverified_among(work: Work) -> list[Record]:
     """List the workflows whose work would land with this one's, and is not verified."""
     together = (work.record, *sharers_of(work))
     return [each for each in together if not (each.verified or each.landed)]
-
-
-def last_checked(work: Work) -> str | None:
-    """Return the worktree's latest snapshot that a landing saw, or that a proof covers."""
-    for each in lineage(work.store, work.record).values():
-        # A checkpoint of format 1 has only the snapshot on which the tests passed.
-        tree = (each.worktree and each.worktree.seen) or each.final_tree or each.done.get("test")
-        if tree and each.workdir == work.record.workdir:
-            return tree
-    return None
-
-
-def unreviewed_code(work: Work) -> list[str]:
-    """List the code that has changed in the worktree outside any workflow's proof and review."""
-    checked = last_checked(work)
-    changed = work.snapshots.changed(checked) if checked else work.changes(work.state.start).work
-    return with_edits(work.state.edited, changed)
-
-
-def with_edits(edited: list[str], changed: list[str] | None) -> list[str]:
-    """Add the code among `changed` to a worktree's `edited`. None means that it is not known."""
-    return list(dict.fromkeys(edited + (["not known"] if changed is None else code_among(changed))))
 
 
 def lineage(store: Store, record: Record) -> dict[str, Record]:

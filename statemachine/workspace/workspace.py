@@ -152,6 +152,11 @@ class Workspace:
                     reviews[read_text(path, lenient=True)] = self.read_review(path)
         return reviews
 
+    def edited_before_baseline(self) -> list[str]:
+        from statemachine.workspace.unreviewed import edited_before_baseline
+
+        return edited_before_baseline(self._store, self._record, self.snapshots, self.now)
+
     def take_baseline(self) -> Baseline | Pending:
         settings = self._record.settings
         if not (self._has_commands and settings.baseline_tests and self._record.flow.has("test")):

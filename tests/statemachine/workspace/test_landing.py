@@ -100,7 +100,7 @@ def test_a_conflict_touches_nothing_until_it_is_handed_over(finished, commit, re
     file.write_text("VALUE = 'both'\n")
     workflow.land(unverified=True)
     assert (repo / "app.py").read_text() == "VALUE = 'both'\n"
-    assert "changed after the review: app.py" in git("log", "-1", "--format=%b")
+    assert "not reviewed: app.py" in git("log", "-1", "--format=%b")
 
 
 @pytest.mark.parametrize("name", ["app.py", "new.py", "ignored.py"])
@@ -308,9 +308,7 @@ def test_a_follow_up_lands_with_the_work_before_it_or_after_it(finished, wfsm):
 
 
 @pytest.mark.parametrize("is_rewound", [False, True])
-def test_an_edit_made_before_a_follow_up_counts_as_made_after_the_review(
-    finished, wfsm, is_rewound
-):
+def test_an_edit_made_before_a_follow_up_is_named_as_not_reviewed(finished, wfsm, is_rewound):
     """Neither workflow's proof has seen it, since it is part of the follow-up's baseline."""
     first = finished({"one.py": "x"})
     (first.workdir / "unreviewed.py").write_text("x")
@@ -321,7 +319,19 @@ def test_an_edit_made_before_a_follow_up_counts_as_made_after_the_review(
 
     second.land()
 
-    assert "- changed after the review: unreviewed.py\n" in git("log", "-1", "--format=%b")
+    assert "- not reviewed: unreviewed.py\n" in git("log", "-1", "--format=%b")
+
+
+def test_an_edit_made_before_the_work_begins_is_named_even_after_a_follow_up(repo, wfsm):
+    """What `setup_command` wrote is no edit."""
+    (repo / "wfsm.toml").write_text('test_command = "true"\nsetup_command = "touch set_up.py"')
+    first = sm_load(wfsm("init", "rename the value", "--quick", "--worktree", "--json").json["id"])
+    (first.workdir / "unreviewed.py").write_text("x")
+    drive(first)
+
+    follow_up(wfsm, first, "two.py").land()
+
+    assert "- not reviewed: unreviewed.py\n" in git("log", "-1", "--format=%b")
 
 
 def test_a_follow_up_that_only_reads_lands_on_the_proof_of_the_work_before_it(finished):
@@ -332,7 +342,7 @@ def test_a_follow_up_that_only_reads_lands_on_the_proof_of_the_work_before_it(fi
     question.land()
 
     assert files_of("main") == ["one.py"]
-    assert "changed after the review" not in git("log", "-1", "--format=%b")
+    assert "not reviewed" not in git("log", "-1", "--format=%b")
 
 
 def test_a_revised_plan_survives_a_base_that_has_changed_the_plan_too(commit, wfsm):
