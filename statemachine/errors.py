@@ -71,5 +71,12 @@ def ambiguous(what: str, ids: Sequence[str]) -> BadInput:
     return BadInput(f"{what}: {shown}.", "Name one with --id or WFSM_ID.", code="several-workflows")
 
 
+def being_driven(workflow_id: str) -> Busy:
+    return Busy(
+        f"{workflow_id} is busy: a live `wfsm run` is driving it.",
+        f"Wait for it, or stop it with `wfsm pause --id {workflow_id}`.",
+    )
+
+
 def being_landed(workflow_id: str) -> Busy:
     return Busy(f"{workflow_id} is being landed or cleaned.", "Wait for that to end.")

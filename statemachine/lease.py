@@ -15,11 +15,12 @@ from classifiers.base.errors import WfsmError
 from classifiers.base.files import Busy, locked
 from classifiers.judgments.failure.record import FailureAnalysis
 from statemachine import failures, moves, pauses, tries
+from statemachine.errors import being_driven
 from statemachine.prompts import Task, open_assignments, render
 from statemachine.record import Assignment, Driver, Record
 from statemachine.storage.store import Store
 from statemachine.tries import Bill
-from statemachine.workflow import Workflow, being_driven
+from statemachine.workflow import Workflow
 
 
 class DrivenWorkflow(Workflow):

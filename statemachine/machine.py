@@ -31,11 +31,8 @@ def route(record: Record) -> FlowStep | Ask | None:
         return not closed
 
     def add(trigger: str, source: str, step: FlowStep | None, *due: Callable[[], bool]) -> None:
-        conditions: list[Any] = [
-            lambda: not closed,
-            *due,
-            *(partial(is_open, g, step) for g in GATES),
-        ]
+        gates = (partial(is_open, gate, step) for gate in GATES)
+        conditions: list[Any] = [lambda: not closed, *due, *gates]
         machine.add_transition(trigger, source, step.name if step else COMPLETE.value, conditions)
 
     def is_due(step: FlowStep) -> bool:

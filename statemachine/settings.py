@@ -122,7 +122,7 @@ def _validated(values: dict[str, Any], origins: Mapping[str, str]) -> Settings:
         values["size"] = fold(values["size"])
     settings = validate_settings(Settings, values, origins)
     for name, value in vars(settings).items():
-        if "\\x00" in ascii(_texts(value)).replace("\\\\", ""):
+        if _holds_nul(value):
             raise bad_setting(f"{origins.get(name, name)} holds a NUL byte.")
     if settings.agent is not None and not settings.agent.strip():
         raise bad_setting(f"{origins.get('agent', 'agent')} is empty.", "Name a command.")
@@ -133,10 +133,12 @@ def _validated(values: dict[str, Any], origins: Mapping[str, str]) -> Settings:
     return settings
 
 
-def _texts(value: object) -> object:
-    """Open up a table's entries, so that every text in them shows."""
-    entries = value.values() if isinstance(value, dict) else [value]
-    return [getattr(entry, "__dict__", entry) for entry in entries]
+def _holds_nul(value: object) -> bool:
+    if isinstance(value, str):
+        return "\0" in value
+    inner = getattr(value, "__dict__", value)
+    parts = list(inner.values()) if isinstance(inner, dict) else inner
+    return isinstance(parts, list) and any(map(_holds_nul, parts))
 
 
 def _check_own_names(settings: Settings) -> None:

@@ -111,8 +111,9 @@ class WorkflowView:
     @property
     def waiting(self) -> str | None:
         """What keeps a workflow of the backlog from going on or landing, other than a pause."""
-        standing = self._standing()
-        return standing.reason or None if standing and not self._record.pause else None
+        if self._record.pause or not (standing := self._standing()):
+            return None
+        return standing.reason or None
 
     @property
     def pause_kind(self) -> PauseKind | None:

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classifiers.base.errors import BadInput, warn
-from classifiers.base.files import Busy, is_locked
+from classifiers.base.files import is_locked
 from classifiers.scope import Scope
 from statemachine import assignments, moves, pauses
-from statemachine.errors import Paused, Refused, being_landed
+from statemachine.errors import Paused, Refused, being_driven, being_landed
 from statemachine.events import MAX_NOTICES, Before, Event
 from statemachine.prompts import Task, open_assignments, render
 from statemachine.record import Record
@@ -257,13 +257,6 @@ class Workflow(WorkflowView):
 
     def _has_other_driver(self) -> bool:
         return self._store.is_driven(self.id)
-
-
-def being_driven(workflow_id: str) -> Busy:
-    return Busy(
-        f"{workflow_id} is busy: a live `wfsm run` is driving it.",
-        f"Wait for it, or stop it with `wfsm pause --id {workflow_id}`.",
-    )
 
 
 def _require_unfinished(record: Record) -> None:

@@ -116,10 +116,8 @@ def _merge(work: Work, locks: Sequence[int]) -> str:
     if work.record.shared:
         tries, move = _SHARED_TRIES, SharedBase(git, home, work.record).fast_forward
     else:
-        tries, move = (
-            _TRIES,
-            partial(fast_forward, git, home, work.base, timeout=timeout, holding=locks),
-        )
+        tries = _TRIES
+        move = partial(fast_forward, git, home, work.base, timeout=timeout, holding=locks)
     for _ in range(tries):
         tip = work.tip()
         candidate = Candidate(work, tip)
