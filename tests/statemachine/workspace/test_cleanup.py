@@ -49,9 +49,10 @@ def test_saved_work_survives_a_clean_that_is_interrupted_and_repeated(start, mon
         remove_worktree(*arguments)
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch:
         patch.setattr(retirement, "remove_worktree", interrupted)
-        workflow.clean(abandoned=True)
+        with pytest.raises(KeyboardInterrupt):
+            workflow.clean(abandoned=True)
 
     assert workflow.clean(abandoned=True)
     assert git("show", f"refs/wfsm/kept/{workflow.id}:new.py") == "half done"
