@@ -33,7 +33,7 @@ def rewind(record: Record, space: Workspace, typed: str, reason: str | None) -> 
             f"Choose from: {', '.join(targets)}.",
             code="invalid-rewind",
         )
-    # A state's name means its first step, and that of `debug` the step even if it shows otherwise.
+    # A state's name means its first step. If no step shows as that state, it is a step's name.
     step = next((each for each in steps if each.state == name), record.flow.find(name))
     state = step.state if step else State(name)
     if step and record.step and record.step.on_failure == step.name:
@@ -70,7 +70,7 @@ def correct(record: Record, space: Workspace, scope: Scope) -> None:
         return
     step = record.step
     kept = flow.find(step.name) if step else None
-    # Only a plan's phases, and not a revision or a whole change, are the same work in both.
+    # The step in hand is different work under the new scope if it is a revision or a small change.
     revises = Scope.RESEARCH_AND_REVISE in (was, scope) and record.visit.step == PREPARATION[-1]
     is_same_work = record.size != "small" and not revises
     if step and kept and kept.state is step.state and is_same_work:
@@ -114,7 +114,7 @@ def resume(
 
 
 def _forget(record: Record, space: Workspace, steps: list[FlowStep], state: State) -> None:
-    """Stop counting `steps`, every verdict that an edit by them would outdate, and `state` on."""
+    """Undo in the record `steps`, the verdicts on their edits, and the states from `state` on."""
     names, edits = {step.name for step in steps}, any(step.edits for step in steps[:1])
     moves.void(record, [s for s in record.flow.steps if s.name in names or (edits and s.judges)])
     # The proofs that belong to no step were made at completion, which will make them again.

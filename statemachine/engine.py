@@ -102,18 +102,20 @@ def _leave(record: Record, space: Workspace) -> bool:
         return False
     if target and (_stop_for_plan(record, target) or not _has_baseline(record, space, target)):
         return False
-    is_owed_a_yes = "asked" in visit.approvals and not machine.asked(record, target)
+    # A stale step may be redone before the step that a person approved, so the approval carries on.
+    is_approval_unused = "asked" in visit.approvals and not machine.asked(record, target)
     approved = f"a person approved: {', '.join(visit.approvals)}" if visit.approvals else ""
     if target is None:
         seal_proof(record, space)
-        _own_up_to_a_guess(record)
+        _warn_if_scope_was_a_guess(record)
     moves.enter(record, target, "; ".join(filter(None, (visit.outcome, approved))) or "started")
-    record.visit.note = "" if visit.tasks else visit.note  # A rewind's reason needs a reader.
-    record.visit.approvals += ["asked"] if is_owed_a_yes else []
+    # A rewind's reason is passed on until an agent has been given it.
+    record.visit.note = "" if visit.tasks else visit.note
+    record.visit.approvals += ["asked"] if is_approval_unused else []
     return True
 
 
-def _own_up_to_a_guess(record: Record) -> None:
+def _warn_if_scope_was_a_guess(record: Record) -> None:
     confidence = record.classification.confidence
     if (
         not record.scope.changes_code

@@ -69,7 +69,7 @@ def carry_over(earlier: Record, record: Record) -> None:
     first, *later = [*earlier.earlier_requests, earlier.description]
     record.continues, record.earlier_requests = earlier.id, [first, *later[1 - _MAX_EARLIER :]]
     record.base, worktree = earlier.base, earlier.worktree
-    if not (worktree and worktree.removed):  # After that, a follow-up needs a place of its own.
+    if not (worktree and worktree.removed):  # Otherwise the follow-up gets a new worktree.
         record.folder, record.branch = earlier.folder, earlier.branch
         record.worktree = worktree and Worktree(
             worktree.path,
@@ -82,7 +82,7 @@ def carry_over(earlier: Record, record: Record) -> None:
     record.answers, record.serials = list(earlier.answers), dict(earlier.serials)
     # The outputs are for reading alone: an old `No-test:` must excuse nothing in the new work.
     record.artifacts = [replace(artifact, step="") for artifact in earlier.artifacts]
-    if not earlier.flow.edits:  # Research and a plan that have been built on are spent.
+    if not earlier.flow.edits:  # Research and a plan are reused only until they are carried out.
         record.open_requests = [*earlier.open_requests, earlier.description][-_MAX_EARLIER:]
         record.done = dict.fromkeys(_spared_steps(earlier, record))
         record.proofs = [proof for proof in earlier.proofs if proof.step in record.done]

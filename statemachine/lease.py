@@ -24,7 +24,7 @@ from statemachine.workflow import Workflow
 
 
 class DrivenWorkflow(Workflow):
-    """Several threads may use one at a time, each for a task of its own."""
+    """A workflow under its lease. Several threads may share it, each with a task of its own."""
 
     def __init__(self, store: Store, record: Record, agents_lock: int) -> None:
         super().__init__(store, record)

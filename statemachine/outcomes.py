@@ -1,4 +1,4 @@
-"""The engine's pen: the one place where what a check found is written into the record."""
+"""Running a step's checks, and writing what they found into the record."""
 
 from dataclasses import replace
 

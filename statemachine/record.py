@@ -83,7 +83,7 @@ class Ticket(Struct):
     order: int  # The lowest goes first.
     after: list[str] = field(default_factory=list)  # The workflows that it waits for.
     started: bool = False  # It has its worktree and its folder.
-    taken_at: str | None = None  # How far it had come when a run took it. A run's end clears this.
+    taken_at: str | None = None  # The progress when a run took it; None once that run has ended.
     deaths: Count = 0  # The runs in a row that died with no progress between them.
     obstacle: str | None = None  # Why `work` did not land it, where no debugger could help.
     held_back: bool = False  # Only a person may land it.
@@ -255,7 +255,7 @@ class Record(Struct):
     ticket: Ticket | None = None
     continues: str | None = None
     earlier_requests: list[str] = field(default_factory=list)
-    open_requests: list[str] = field(default_factory=list)  # Those not yet built on.
+    open_requests: list[str] = field(default_factory=list)  # Earlier ones not yet carried out.
     answers: list[str] = field(default_factory=list)  # Agents' questions, each with its answer.
     given_plan: str | None = None  # A plan that existed before this workflow.
     plan: str | None = None  # The plan in force: the given one, or the planner's output.
@@ -273,7 +273,7 @@ class Record(Struct):
     proofs: list[Proof] = field(default_factory=list)
     final_tree: str | None = None  # The snapshot that the proofs cover, once it is complete.
     accepted: list[str] = field(default_factory=list)  # The findings that a person has allowed.
-    sent_back: list[str] = field(default_factory=list)  # What has had its second chance.
+    sent_back: list[str] = field(default_factory=list)  # The send-backs made, each only once.
     failure: Failure | None = None
     rounds: Count = 0
     rechecks: Count = 0  # How often a verdict was lost because the files changed after it.

@@ -8,7 +8,7 @@ from statemachine.backlog.rules import agent_of
 from statemachine.failures import MAX_WAIT
 from statemachine.record import Assignment, Record, Session
 
-MAX_LIMITS = 5  # On one task. A limit that never lifts must not be tried for ever.
+MAX_LIMITS = 5  # The usage limits that one task may wait out, in case a limit never lifts.
 
 _BACKOFF = 4
 

@@ -150,7 +150,7 @@ class Workflow(WorkflowView):
         from statemachine.workspace.landing import land
 
         self._require_not_own_agent()
-        self._require_way_to_remote()
+        self._require_replica_lock()
         try:
             land(self._store, self.id, self._editing, unverified=unverified, pr=pr)
         finally:
@@ -198,7 +198,7 @@ class Workflow(WorkflowView):
     ) -> Iterator[Record]:
         """Lend the newest record. Once its change is on disk, warn of and log what happened."""
         self._require_not_own_agent()
-        self._require_way_to_remote()
+        self._require_replica_lock()
         with self._store.editing(self.id) as record:
             if not beside_runner and self._has_other_driver():
                 raise being_driven(self.id)
@@ -236,7 +236,7 @@ class Workflow(WorkflowView):
                 code="own-referee",
             )
 
-    def _require_way_to_remote(self) -> None:
+    def _require_replica_lock(self) -> None:
         if self._record.shared and not is_locked(self._store.replica_lock(self.id)):
             raise Refused(
                 f"{self.id} is shared, and this change would not reach the other machines.",
@@ -245,7 +245,8 @@ class Workflow(WorkflowView):
             )
 
     def _notify(self) -> None:
-        if self._record.settings.notify and not self._record.shared:  # That waits for its push.
+        # A shared workflow's change is announced later, once it has been pushed.
+        if self._record.settings.notify and not self._record.shared:
             from statemachine.notify import notify
 
             notify(self)

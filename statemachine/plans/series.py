@@ -76,7 +76,7 @@ def _in_lists_of_work(document: Document, members: dict[Section, Label]) -> dict
 
 
 def _is_under(label: Label, outer: Label) -> bool:
-    """A phase under another's heading is a slip of the pen, unless it carries on that number."""
+    """A phase under another's heading is a unit too, unless it extends that one's number."""
     return label.word != "phase" or bool(
         re.match(rf"{re.escape(outer.number)}(?!\d)", label.number)
     )

@@ -52,7 +52,7 @@ CHECKS = (*ASIDES, Topic.TESTS)
 _PATTERNS = {topic: re.compile(rf"(?:{topic.value})$") for topic in Topic}
 _MAX_WORDS = 5  # A longer heading is a sentence about work, whatever word it ends in.
 _PUT_OFF = re.compile(r"future|deferred|out.of.scope|post-mvp", re.IGNORECASE)
-_ORDER = re.compile(r"(?:add|build|create|implement|write|fix|update|remove|show|set up) ")
+_IMPERATIVE = re.compile(r"(?:add|build|create|implement|write|fix|update|remove|show|set up) ")
 
 
 def topic_of(heading: str) -> Topic | None:
@@ -67,6 +67,6 @@ def topic_of(heading: str) -> Topic | None:
 def _topic(title: str) -> Topic | None:
     words = re.findall(r"[\w'-]+", re.split(r"[:(/—–]| - ", title.lower())[0])
     text = " ".join(words)
-    if len(words) > _MAX_WORDS or _ORDER.match(text):
+    if len(words) > _MAX_WORDS or _IMPERATIVE.match(text):
         return None
     return next((topic for topic, pattern in _PATTERNS.items() if pattern.search(text)), None)

@@ -48,8 +48,8 @@ def next_phase(record: Record, space: Workspace) -> Outcome:
     if not record.visit.phases:
         return Passed("the change is made" if record.visit.tasks else "every phase was complete")
     (task,), (current, *rest) = record.visit.tasks, record.visit.phases
-    is_hollow = record.flow.deep and is_idle(record, space) and not space.output(task).no_change
-    phases = {current: not is_hollow}
+    did_nothing = record.flow.deep and is_idle(record, space) and not space.output(task).no_change
+    phases = {current: not did_nothing}
     try:
         queue = _open_phases(record, promised=rest, over=[*record.phases, current])
     except BadInput as error:

@@ -22,7 +22,7 @@ class _Sighting(NamedTuple):
 
 
 class ByProducts:
-    """The notes lie in git's own folder for the worktree, so they go when it does."""
+    """A worktree's by-products, noted in git's own folder for it, and so removed with it."""
 
     def __init__(self, snapshots: Snapshots) -> None:
         self._snapshots, index = snapshots, snapshots.objects.index

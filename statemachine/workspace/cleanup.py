@@ -23,7 +23,7 @@ class Cleaned:
 
     id: str
     removed: list[str] = field(default_factory=list)  # Of "worktree", "branch" and "logs".
-    kept: str | None = None  # Why it was left as it is.
+    kept: str | None = None  # Why the workflow was left as it is.
     saved: str | None = None  # The ref that has its work.
 
 

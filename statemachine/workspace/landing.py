@@ -26,8 +26,8 @@ from statemachine.workspace.shared_base import SharedBase
 from statemachine.workspace.sharers import follower_of, lineage, unverified_among
 from statemachine.workspace.work import Work, work_locked
 
-_TRIES = 3  # Each is undone only by a commit that someone makes to the base meanwhile.
-_SHARED_TRIES = 20  # Other machines land too, and the lock does not hold them back.
+_TRIES = 3  # A landing starts over only if someone commits to the base meanwhile.
+_SHARED_TRIES = 20  # Other machines land too, and this machine's lock does not stop them.
 
 
 def land(store: Store, workflow_id: str, editing: Editing, *, unverified: bool, pr: bool) -> None:

@@ -16,7 +16,7 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _TEMPLATE_LINE = re.compile(r"(?:#+ |\*\*).*\?\W*|#{2,} .*|\*\*.*\*\*:?|<!--.*|```.*")
-_ORDERS = frozenset(
+_IMPERATIVES = frozenset(
     """add adjust allow avoid build bump cache change check clean convert correct cover create
     delete deprecate disable document drop enable ensure expose extract fix give handle hide
     implement improve introduce let limit log make mend merge migrate move optimise optimize port
@@ -35,14 +35,13 @@ def subject_for(request: str, branch: str, earlier: Sequence[str]) -> str:
     sentence = sentence.rstrip(".?! ") or sentence
     kind = next((kind for kind in _KINDS if branch.startswith(kind)), "chore")
     verb, space, rest = sentence.partition(" ")
-    is_order = verb.lower() in _ORDERS
+    is_imperative = verb.lower() in _IMPERATIVES
     if _CONVENTIONAL.match(sentence):
         subject = sentence
     elif 2 * sum(bool(_CONVENTIONAL.match(each)) for each in earlier) > len(earlier):
-        subject = (
-            f"{kind.replace('feature', 'feat')}: {verb.lower() if is_order else verb}{space}{rest}"
-        )
-    elif is_order:
+        verb = verb.lower() if is_imperative else verb
+        subject = f"{kind.replace('feature', 'feat')}: {verb}{space}{rest}"
+    elif is_imperative:
         subject = f"{verb.capitalize()}{space}{rest}"
     else:  # A symptom or a wish, which would read as if the commit brought it about.
         subject = f"{kind.capitalize()}: {sentence}"

@@ -37,7 +37,7 @@ from statemachine.workspace.worktrees import run_setup
 
 
 class Work:
-    """Whoever changes it holds `work_locked`."""
+    """A workflow's worktree and its state. Whoever changes either holds `work_locked`."""
 
     def __init__(self, store: Store, record: Record) -> None:
         self.store, self.record = store, record

@@ -153,6 +153,7 @@ class Workspace:
         return reviews
 
     def edited_before_baseline(self) -> list[str]:
+        """List the worktree's code that no review has seen, if the baseline is taken now."""
         from statemachine.workspace.unreviewed import edited_before_baseline
 
         return edited_before_baseline(self._store, self._record, self.snapshots, self.now)
