@@ -26,8 +26,8 @@ from statemachine.workspace.shared_base import SharedBase
 from statemachine.workspace.sharers import follower_of, lineage, unverified_among
 from statemachine.workspace.work import Work, work_locked
 
-_TRIES = 3  # Each is undone only by a commit that someone makes to the base meanwhile.
-_SHARED_TRIES = 20  # Other machines land too, and the lock does not hold them back.
+_TRIES = 3  # A landing starts over only if someone commits to the base meanwhile.
+_SHARED_TRIES = 20  # Other machines land too, and this machine's lock does not stop them.
 
 
 def land(store: Store, workflow_id: str, editing: Editing, *, unverified: bool, pr: bool) -> None:
@@ -116,10 +116,8 @@ def _merge(work: Work, locks: Sequence[int]) -> str:
     if work.record.shared:
         tries, move = _SHARED_TRIES, SharedBase(git, home, work.record).fast_forward
     else:
-        tries, move = (
-            _TRIES,
-            partial(fast_forward, git, home, work.base, timeout=timeout, holding=locks),
-        )
+        tries = _TRIES
+        move = partial(fast_forward, git, home, work.base, timeout=timeout, holding=locks)
     for _ in range(tries):
         tip = work.tip()
         candidate = Candidate(work, tip)
