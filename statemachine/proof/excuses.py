@@ -9,13 +9,14 @@ from statemachine.proof.request import words_in
 from statemachine.proof.rewrites import (
     NAME,
     asserts_the_same,
+    edited_words,
     fails_an_assertion,
     files_behind,
     may_ask_less,
     new_words_in_error,
     words_of_rewrite,
 )
-from statemachine.proof.run import error_of, title_of
+from statemachine.proof.run import error_of, module_name, title_of
 from statemachine.proof.versions import Version
 from statemachine.suites import Case, Outcome
 
@@ -26,7 +27,7 @@ _NAME_IS_GONE = re.compile(
 
 def is_excused(evidence: Comparison, loss: Loss) -> bool:
     request, title = evidence.request, title_of(loss.case)
-    if is_approved(evidence, files_behind(evidence.change, loss.case)):
+    if _is_approved(evidence, files_behind(evidence.change, loss.case)):
         return True
     is_obsolete = _NAME_IS_GONE.search(error_of(loss.case)) is not None
     if loss.fate in ("skipped", "left out"):
@@ -44,7 +45,21 @@ def is_excused(evidence: Comparison, loss: Loss) -> bool:
     return _follows_the_request(evidence, loss)
 
 
-def is_approved(evidence: Evidence, files: list[str]) -> bool:
+def are_excused(evidence: Comparison, files: list[str]) -> bool:
+    """Judge the edits to whole files, where no report says which of their tests broke."""
+    change, request = evidence.change, evidence.request
+    if _is_approved(evidence, files) or request.corrects(None):
+        return True
+    if not (evidence.before and evidence.before.succeeded):
+        return False
+    if deleted := [name for name in files if name not in change.new.files]:
+        return all(request.drops(module_name(name)) for name in deleted)
+    words = edited_words(change, files)
+    is_rewritten = any(new.strip() for name in files for _, new in change.replaced_lines(name))
+    return request.changes("", words) if is_rewritten else request.drops(" ".join(words))
+
+
+def _is_approved(evidence: Evidence, files: list[str]) -> bool:
     globs = evidence.ground.settings.may_change_tests
     return bool(files) and all(matches(name, globs) for name in files)
 

@@ -4,9 +4,9 @@ from classifiers.base.text import count
 from statemachine.proof.change import Change
 from statemachine.proof.configuration import changed_commands
 from statemachine.proof.evidence import Comparison, Evidence
-from statemachine.proof.excuses import is_approved, is_excused, is_the_job
+from statemachine.proof.excuses import are_excused, is_excused, is_the_job
 from statemachine.proof.losses import Loss, Losses, find_losses
-from statemachine.proof.rewrites import edited_words, files_behind
+from statemachine.proof.rewrites import files_behind
 from statemachine.proof.terms import Finding
 from statemachine.proof.words import digest, list_tests, name_tests, paragraphs
 from statemachine.suites import FileKind, Outcome
@@ -57,24 +57,21 @@ def _test_by_test(evidence: Comparison) -> Finding:
 def _as_a_whole(evidence: Comparison) -> Finding:
     """With only exit codes to go on, hold the whole of the old suite to the new code."""
     change = evidence.change
-    before = evidence.before
     files = change.named(FileKind.SETTINGS) + [
         name for name in change.tests + change.aids if name in change.old.files
     ]
     files = list(dict.fromkeys(files))
     old_form = evidence.old_tests_on_new_code(None) if files else None
-    words = edited_words(change, files)
-    is_asked = is_approved(evidence, files) or evidence.request.corrects(None)
-    is_asked = is_asked or bool(before and before.succeeded and evidence.request.changes("", words))
-    if old_form and not old_form.succeeded and not is_asked:
+    finding = _not_checked("there are no results test by test")
+    if old_form and not old_form.succeeded:
         control = evidence.bench.run_copy(change.new.tree) if old_form.in_copy else evidence.after
         if control and control.succeeded:
             detail = f"the old tests fail on the new code, and {name_files(files, 3)} changed"
-            edits = [change.new.text(name) for name in files]
-            return _ask(evidence, detail, old_form.output, files, edits)
-    if changed_commands(change):
-        return _ask(evidence, "", "", [], [])
-    return _not_checked("there are no results test by test")
+            if not are_excused(evidence, files):
+                edits = [change.new.text(name) for name in files]
+                return _ask(evidence, detail, old_form.output, files, edits)
+            finding = Finding(CHECK, "noted", f"{detail} as asked")
+    return _ask(evidence, "", "", [], []) if changed_commands(change) else finding
 
 
 def _is_silenced(evidence: Evidence, loss: Loss) -> bool:

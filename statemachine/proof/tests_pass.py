@@ -132,7 +132,8 @@ def _by_exit_code(before: Run | None, after: Run) -> Finding:
         had = f"{count(len(before.cases), 'test')} reported before the change, and none does now."
         advice = "Undo whatever keeps them from running."
         return _failed("no tests ran", paragraphs(f"{had} {advice}", after.output))
-    return Finding(CHECK, "passed", "the test command passed, with no results test by test")
+    detail = "the test command passed, with no results test by test (see `test_report`)"
+    return Finding(CHECK, "passed", detail)
 
 
 def _failing(evidence: Evidence, old: list[Case], owed: list[Case], new: list[Case]) -> Finding:

@@ -250,6 +250,18 @@ def test_a_rewritten_test_script_is_seen_without_a_report():
     assert kept(shop, {"shop.py": BROKEN_SHOP, "check.sh": "exit 0\n"}).remedy == "ask"
 
 
+@pytest.mark.parametrize("left", [None, "true\n"], ids=["the file", "its line"])
+@pytest.mark.parametrize(
+    ("asked", "result"), [("fix the title", "failed"), ("drop titles", "noted")]
+)
+def test_without_a_report_a_test_is_removed_only_as_asked(left, asked, result):
+    """A shared word is enough for a rewrite, but not for this."""
+    tests = {"tests/title.sh": "true\ngrep -q title shop.py\n", "tests/other.sh": "true\n"}
+    shop = Shop(tests, test_command="cat tests/*.sh | sh -e")
+
+    assert kept(shop, {"shop.py": BROKEN_SHOP, "tests/title.sh": left}, asked).result == result
+
+
 def test_a_test_that_needs_the_working_tree_is_not_accused(project):
     """It fails in every copy, so the copy proves nothing about it."""
     at_home = (
