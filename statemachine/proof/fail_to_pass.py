@@ -20,6 +20,7 @@ CHECK = "fail-to-pass"
 NEEDS_PASSING_TESTS = Finding(CHECK, "not-checked", "nothing more to prove until the tests pass")
 
 _WHOLE_FILE = "(whole file)"  # What `node --test` reports for a file that declares no test.
+_PROGRAM = re.compile(r"(?<!\.config)\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp)$")
 _BY_ASSERTION = re.compile(r"assert|\bexpect(?:\(|ed .* to )", re.IGNORECASE)
 _ADD_A_TEST = (
     "Add a test that fails on the old code and passes on the new, and that asserts on what the "
@@ -34,7 +35,7 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
     code = needing_tests(change.source, evidence.ground.settings.no_test_needed)
     if rigging := rigging_in(change, code):
         return _send_back(rigging[0], "No test can judge code that does so. Take that out.")
-    if (needs_test := _needs_test(evidence)) is False:
+    if (needs_test := _needs_test(evidence, code)) is False:
         return Finding(CHECK, "not-checked", "no failing test needed: not a fix or a feature")
     if not code and (code_among(change.source) or not (change.tests or change.aids)):
         return Finding(CHECK, "not-checked", "no failing test needed for these files")
@@ -49,15 +50,17 @@ def check_fail_to_pass(evidence: Evidence) -> Finding:
     return finding
 
 
-def is_fix_or_feature(claim: Claim) -> bool | None:
+def is_fix_or_feature(claim: Claim, *, edits_logic: bool = False) -> bool | None:
     """None if nothing says what the change is."""
     if claim.needs_test is None and claim.request_tells_kind and claim.request.strip():
-        return wants_a_test(claim.request, claim.earlier)
+        return wants_a_test(claim.request, claim.earlier, edits_logic=edits_logic)
     return claim.needs_test
 
 
-def _needs_test(evidence: Comparison) -> bool | None:
-    if (said := is_fix_or_feature(evidence.claim)) is not False:
+def _needs_test(evidence: Comparison, code: list[str]) -> bool | None:
+    programs = [name for name in code if _PROGRAM.search(name)]
+    edits_logic = not _keeps_the_logic(evidence.change, programs)
+    if (said := is_fix_or_feature(evidence.claim, edits_logic=edits_logic)) is not False:
         return said
     red = evidence.before.failures if evidence.before else []
     # Whatever the request's words, source that mends a failing test is worth the same look.
@@ -67,12 +70,12 @@ def _needs_test(evidence: Comparison) -> bool | None:
 
 def _is_rightly_inert(evidence: Comparison, code: list[str]) -> bool:
     """Tell whether only comments, types or imports changed, and the request may mean just that."""
-    old, new = evidence.change.old, evidence.change.new
-    return (
-        bool(code)
-        and evidence.request.may_leave_the_logic
-        and all(keeps_the_logic(name, old.text(name), new.text(name)) for name in code)
-    )
+    may_be_meant = bool(code) and evidence.request.may_leave_the_logic
+    return may_be_meant and _keeps_the_logic(evidence.change, code)
+
+
+def _keeps_the_logic(change: Change, code: list[str]) -> bool:
+    return all(keeps_the_logic(name, change.old.text(name), change.new.text(name)) for name in code)
 
 
 def _look_for_proof(evidence: Comparison, code: list[str]) -> Finding:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 
 from classifiers.judgments.branch.cues import BranchType
-from classifiers.judgments.branch.rules import type_by_rules
+from classifiers.judgments.branch.rules import opens_as_upkeep, type_by_rules
 from classifiers.judgments.patterns import phrases, plain
 from classifiers.rules import refers_back
 
 _PURE_CHANCE = 1 / len(BranchType)  # The confidence in a text without a cue, such as "wip".
 _LIKELY = 0.5
+_BEHAVIOUR = (BranchType.FIX, BranchType.FEATURE)
 # A document that a request points to says what to build, and does not make the work documentation.
 _DOCUMENT = re.compile(r"(?<![^\s`(])@?(?:[\w.-]*+/)*+([\w-]++)\.md[cx]?\b")
 # Worded as a fix or a feature, and yet no run of the tests could tell.
@@ -76,21 +77,33 @@ _COMMON = frozenset(
 )
 
 
-def wants_a_test(description: str, earlier: Iterable[str] = ()) -> bool:
+def wants_a_test(
+    description: str, earlier: Iterable[str] = (), *, edits_logic: bool = False
+) -> bool:
     """Tell whether a request or a commit's subject is of a fix or a feature.
 
     "Now do it" and "implement plan.md" read as features, unless the `earlier` requests or the
-    document's name say that behaviour is to stay.
+    document's name say that behaviour is to stay. So does a request that only hints at another
+    kind, if the work `edits_logic`.
     """
     if _is_unseen(description):
         return False
     documents = [re.sub(r"[\W_]+", " ", name) for name in _DOCUMENT.findall(description)]
     kind, confidence = type_by_rules(_DOCUMENT.sub("", description))
     is_vague = confidence <= _PURE_CHANCE or refers_back(description) or "the plan" in description
-    if kind is BranchType.FEATURE and (is_vague or documents):
+    is_open = kind is BranchType.FEATURE and (is_vague or documents)
+    if is_open or (edits_logic and _only_hints_at_upkeep(description)):
         kinds = {type_by_rules(text)[0] for text in (*earlier, *documents)}
         return kinds.isdisjoint((BranchType.REFACTOR, BranchType.PERF))
-    return kind in (BranchType.FIX, BranchType.FEATURE)
+    return kind in _BEHAVIOUR
+
+
+def _only_hints_at_upkeep(description: str) -> bool:
+    """Tell whether a stray word is all that speaks against a fix or a feature, as "links" may."""
+    text = _DOCUMENT.sub("", description)
+    kind, confidence = type_by_rules(text)
+    is_stated = confidence >= _LIKELY or opens_as_upkeep(text) or _is_unseen(description)
+    return kind not in _BEHAVIOUR and not is_stated
 
 
 def is_a_plain_fault(report: str) -> bool:

@@ -86,6 +86,7 @@ CUES = {
         3.0: r"""refactor~ without_changing readab(le|ility) maintainab(le|ility) tech(nical)?_debt
             type_?-?(hint|annotation|alias|stub)\w* typings? f-strings? code_(style|quality|smells?)
             (base|abstract|parent)_class(es)? (shared|common|private|internal)_(helper|util|base)\w*
+            easier_to_(read|follow|understand|maintain|test) (cleaner|tidier|simpler)
             (duplicated?|repeated)_(code|logic) (unused|circular|lazy)_imports? call_?_sites?""",
         # Words for the inside of a program, which its users never see.
         1.5: r"""private mixins? dataclass(es)? constants? signatures? naming indirection

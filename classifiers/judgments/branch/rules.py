@@ -46,6 +46,13 @@ _SYMPTOM = any_of(
     r"|yields|produces|outputs|drops|ignores|loses|skips|reports|says|is (?:not|missing|off))\b"
 )
 _CALL = re.compile(r"\w+(?:\(|\.[a-z]\w*\()")  # In "split(x) fails", the first word is no verb.
+# In "make X accept Y" and "change X to accept Y", the second verb says what is asked.
+_LIGHT_VERB = any_of(
+    r"(?:(?P<bare>make|have|teach)|change|update|modify|adjust) (?:(?:the|an?|this|our|my) )?+"
+)
+_MAX_OBJECT_WORDS = 3
+_MIN_LEAD = 1.1  # By which a verb must outweigh those of a fix and a feature, to rule them out.
+_SENTENCE_END = re.compile(r"[.;!?] |\n")
 _SYMPTOM_WEIGHT, _SAME_BEHAVIOUR_WEIGHT = 2.0, 3.0
 _COURTESY = any_of(
     r"(?:(?:please|hi|hey|kindly|just|let's|(?:can|could|would|will) (?:you|we)|help me"
@@ -108,8 +115,7 @@ def type_by_rules(text: str) -> tuple[BranchType, float]:
     words = _NAMES.sub("it", words)
     side = _SIDE.search(words)
     main, rest = (words[: side.start()], words[side.start() :]) if side else (words, "")
-    verb_on = _AREA.sub("", main)
-    openings = {kind: max(_opening(kind, main), _opening(kind, verb_on)) for kind in BranchType}
+    openings = _openings(main)
     scores = {
         kind: openings[kind] + _cues(kind, main) + _SIDE_WEIGHT * _cues(kind, rest)
         for kind in BranchType
@@ -123,10 +129,19 @@ def type_by_rules(text: str) -> tuple[BranchType, float]:
     return best, round(min(1 / odds, _MAX_CONFIDENCE), 2)
 
 
+def opens_as_upkeep(text: str) -> bool:
+    """Tell whether the first verb to open a sentence rules out a fix or a feature: "move", say."""
+    for sentence in _SENTENCE_END.split(_request(text)):
+        openings = _openings(_request(sentence))
+        if strongest := max(openings.values()):
+            return strongest - max(openings[kind] for kind in _BEHAVIOUR) >= _MIN_LEAD
+    return False
+
+
 def name_words(kind: BranchType, text: str) -> str:
     """Return the few words, joined by hyphens, that say what is changed. There may be none."""
     _, text = from_template(text[:_MAX_TEMPLATE]) or (kind, text)
-    first_sentence = re.split(r"[.;!?] |\n", _request(text))[0]
+    first_sentence = _SENTENCE_END.split(_request(text))[0]
     first_sentence = re.sub(r"https?://\S+", lambda link: name_in_path(link[0]), first_sentence)
     words = slugify(first_sentence, limit=_MAX_READ, separator=" ").split()
     if len(words) > 1 and _PREFIXES.get(words[0]) is kind:
@@ -150,6 +165,25 @@ def _request(text: str) -> str:
     if found := _CARRY_OUT.match(words):
         return f"implement {name_in_path(found[1]) or 'plan'}{words[found.end() :]}"
     return words
+
+
+def _openings(text: str) -> dict[BranchType, float]:
+    """Weigh the verb of `text` for each type."""
+    verb_on = _AREA.sub("", text)
+    outcomes = [
+        rest for rest in _after_object(verb_on) if any(_opening(kind, rest) for kind in _BEHAVIOUR)
+    ]
+    starts = outcomes[:1] or [text, verb_on]
+    return {kind: max(_opening(kind, start) for start in starts) for kind in BranchType}
+
+
+def _after_object(text: str) -> list[str]:
+    """List each ending of `text` that may begin with the verb for what its object is to do."""
+    if not (verb := _LIGHT_VERB.match(text)):
+        return []
+    words = text[verb.end() :].split(" ")
+    ends = range(1, min(len(words), _MAX_OBJECT_WORDS + 2))
+    return [" ".join(words[end:]) for end in ends if verb["bare"] or words[end - 1] == "to"]
 
 
 def _opening(kind: BranchType, text: str) -> float:

@@ -106,6 +106,20 @@ def test_refactors_and_exempt_files_need_no_test():
     assert shop.prove({}, "fix the link colour")["fail-to-pass"].remedy == "send-back"
 
 
+@pytest.mark.parametrize(
+    ("asked", "files", "remedy"),
+    [
+        ("the latest price wins", {"shop.py": ROUNDED}, "send-back"),
+        ("the latest price wins", {"prices.json": "[]"}, None),
+        ("the latest price wins", {"shop.py": f"# The last wins.\n{SHOP}"}, None),
+        ("We want the latest API. Drop the old one.", {"shop.py": ROUNDED}, None),
+    ],
+)
+def test_a_stray_word_does_not_waive_the_test_of_new_logic(asked, files, remedy):
+    """The word "latest" hints at a chore, and a verb such as "drop" states one."""
+    assert Shop().prove(files, asked)["fail-to-pass"].remedy == remedy
+
+
 def test_a_value_in_place_of_none_is_proof_where_none_was_the_fault():
     """On the old code, it is the assertion that fails."""
     shop = Shop({"shop.py": SHOP + TAX.replace("return ", "")})

@@ -183,6 +183,9 @@ def test_a_request_corrects_a_test_only_if_it_finds_fault_with_the_test(text, co
         ("Fix formatting (#12)", False),
         ("Fix formatting of prices", True),
         ("rename label to caption", False),
+        ("make label accept dashes", True),
+        ("update the label to keep acronyms", True),
+        ("change label to use a table", False),
     ],
 )
 def test_only_what_a_test_could_see_needs_one(text, wants):
