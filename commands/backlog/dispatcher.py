@@ -74,6 +74,7 @@ class Dispatcher:
         to_run = list(islice(self._due("run"), slots))
         shift.allowance.sharers = running + len(to_run)
         for workflow_id in to_land[: _LANDINGS - landing]:
+            self._right_of_way.before_landing(index.open[workflow_id])
             self._start(workflow_id, "land")
         for workflow_id in to_run:
             self._start(workflow_id, "run")

@@ -26,10 +26,14 @@ class RightOfWay:
         No other workflow is waited for, since that wait might never end.
         """
         records = list(moving)
-        self._landing = [record for record in records if record.id in landing]
+        self._landing = [r for r in records if r.id in landing and not r.landed]
         self._mending = sorted(filter(has_failed_to_land, records), key=_awaits_its_agent)
         if not self._mending:
-            self._files.clear()
+            self._files = {id: files for id, files in self._files.items() if id in landing}
+
+    def before_landing(self, record: Record) -> None:
+        """Note a workflow's files now, since its landing rewrites its worktree and removes it."""
+        self._files_of(record)
 
     def must_wait(self, record: Record) -> bool:
         """Tell whether a complete workflow's landing, or its return to an agent, is to wait."""
@@ -47,7 +51,8 @@ class RightOfWay:
             self._files[record.id] = set()
             with suppress(WfsmError, OSError):  # The landing will say what is wrong.
                 work = Work(self._store, record)
-                self._files[record.id] = set(work.changes(work.state.start).work)
+                if work.top.is_dir():
+                    self._files[record.id] = set(work.changes(work.state.start).work)
         return self._files[record.id]
 
 

@@ -1,9 +1,12 @@
 import json
+import threading
 import time
 from pathlib import Path
 
 import pytest
 
+from commands.backlog.shift import Shift
+from statemachine.workspace import retirement
 from tests.support.programs import git
 
 BLOCKED = {"output": "Status: BLOCKED\nWhich cache?\n"}
@@ -262,3 +265,32 @@ def test_stats_count_calls_and_catches(backlog, wfsm):
     assert stats["caught"]["tests"]["count"] == stats["verified"]["count"] == 1
     assert "Caught by tests" in wfsm("stats").out
     assert "What the proof caught" in wfsm("stats", "--html", "-").out
+
+
+def test_a_worktree_that_a_landing_is_removing_is_not_read(backlog, wfsm, monkeypatch):
+    """A conflict has `work` compare files with the landing before, which is still tidying up."""
+    backlog.implement(
+        {"shell": 'echo "$WFSM_ID" > same.py'}, debugger=[{"shell": "echo both > same.py"}]
+    )
+    first, second = backlog.add(), backlog.add("add a log")
+    backlog.work()
+    gone, handed_back = threading.Event(), threading.Event()
+    remove, land, hand_back = retirement.remove_worktree, Shift._land, Shift._hand_back
+
+    def remove_slowly(*arguments):
+        remove(*arguments)
+        gone.set()
+        assert handed_back.wait(60)
+
+    def land_in_turn(shift, workflow, progress):
+        assert workflow.id == first or gone.wait(60)
+        land(shift, workflow, progress)
+
+    monkeypatch.setattr(retirement, "remove_worktree", remove_slowly)
+    monkeypatch.setattr(Shift, "_land", land_in_turn)
+    monkeypatch.setattr(Shift, "_hand_back", lambda *a: (handed_back.set(), hand_back(*a)))
+
+    worked = wfsm("work", "--land")
+
+    assert "warning" not in worked.err
+    assert backlog.landings() == [first, second]
