@@ -8,7 +8,7 @@ from statemachine.workflow import Workflow
 
 
 def sm_load(workflow: str | os.PathLike[str] | None = None) -> Workflow:
-    """Open a workflow by its id, a unique prefix of it, or the path of a checkpoint.
+    """Open a workflow by its id, a unique start or end of it, or the path of a checkpoint.
 
     A checkpoint in a store is opened where it is. Any other, the bash original's included, is
     imported into this project's store and left as it was. With no argument, this opens the

@@ -37,9 +37,7 @@ def _diff(args: Namespace) -> Result:
 def _land_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--unverified", action="store_true", help="also if it is not verified")
     parser.add_argument("--pr", action="store_true", help="push the branch and run pr_command")
-    parser.add_argument(
-        "--id", help="the workflow, or a unique prefix (default: WFSM_ID, else the only one ready)"
-    )
+    add_id(parser, "the only one ready")
 
 
 def _land(args: Namespace) -> Result:

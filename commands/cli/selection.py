@@ -6,9 +6,9 @@ from statemachine.storage.store import Store
 from statemachine.workflow import Workflow
 
 
-def add_id(parser: ArgumentParser) -> None:
+def add_id(parser: ArgumentParser, default: str = "the only unfinished") -> None:
     parser.add_argument(
-        "--id", help="the workflow, or a unique prefix (default: WFSM_ID, else the only unfinished)"
+        "--id", help=f"the workflow's id, or its start or end (default: WFSM_ID, else {default})"
     )
 
 

@@ -24,6 +24,8 @@ from statemachine.errors import DamagedCheckpoint, NotSynced, ambiguous
 from statemachine.record import Record, now
 from statemachine.storage.checkpoint import MAX_CHECKPOINT_BYTES, decode, encode, is_id
 
+_SHORTEST_END = 4  # An id's random part. Less would let a batch's `"after": [7]` match by chance.
+
 
 class Store:
     def __init__(self, home: Path) -> None:
@@ -199,12 +201,15 @@ class Store:
         return [name[:-5] for name in _names(self.checkpoints) if name.endswith(".json")]
 
     def _complete_id(self, typed: str) -> str:
-        prefix = typed.strip().lower()
-        if self.has(prefix):
-            return prefix
-        matches = [name for name in self._ids() if prefix and name.startswith(prefix)]
+        """Take `typed` as a whole id, else as the start of one, else as the end."""
+        part = typed.strip().lower()
+        if self.has(part):
+            return part
+        ids = self._ids()
+        starts = [name for name in ids if part and name.startswith(part)]
+        matches = starts or [n for n in ids if len(part) >= _SHORTEST_END and n.endswith(part)]
         if len(matches) > 1:
-            raise ambiguous(f"Several ids start with {prefix!r}", matches)
+            raise ambiguous(f"Several ids {'start' if starts else 'end'} with {part!r}", matches)
         if not matches:
             raise BadInput(
                 f"No workflow has the id {one_line(typed)!r}.",

@@ -1,7 +1,7 @@
 """Checkpoints on disk, and finding the workflow to act on."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -141,3 +141,20 @@ def test_worktrees_and_subfolders_share_one_store_that_git_ignores(repo, tmp_pat
 
     assert sm_load().checkpoint == workflow.checkpoint
     assert git("status", "--porcelain", cwd=repo) == ""
+
+
+def test_an_id_is_found_by_its_end_unless_one_starts_so():
+    """An end has four characters at least, and must be unique."""
+    store = Store.find()
+    record = store.load(start().id)
+    for name in ("1999-a-x4cb1", "1999-b-zb30f", "1999-c-yb30f", "1999-d-zeta", "zeta-e-0000"):
+        with store.lock(name):
+            store.save(replace(record, id=name))
+
+    found = [sm_load(typed).id for typed in ("X4CB1", "yb30f", "zeta")]
+
+    assert found == ["1999-a-x4cb1", "1999-c-yb30f", "zeta-e-0000"]
+    with pytest.raises(BadInput, match="Several ids end with 'b30f'"):
+        sm_load("b30f")
+    with pytest.raises(BadInput, match="No workflow has the id"):
+        sm_load("eta")
