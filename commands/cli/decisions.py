@@ -1,5 +1,6 @@
 """The commands by which a person steers: `transition`, `pause`, `approve` and their kin."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
@@ -7,8 +8,11 @@ from classifiers.scope import Scope
 from commands.cli.command import Command, Result, read_request
 from commands.cli.display import show
 from commands.cli.selection import add_id, selected
-from statemachine.errors import Paused
+from statemachine.errors import Paused, ambiguous
+from statemachine.record import Record
 from statemachine.states import State
+from statemachine.storage.store import Store
+from statemachine.workflow import Workflow
 
 
 def _state_arguments(parser: ArgumentParser) -> None:
@@ -61,13 +65,22 @@ def _approve(args: Namespace) -> Result:
 
 def _answer_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", help="the answer; - reads it from stdin")
-    add_id(parser)
+    add_id(parser, "the only one that asks")
 
 
 def _answer(args: Namespace) -> Result:
-    workflow = selected(args, or_latest=True)
+    store = Store.find()
+    workflow = Workflow(store, chosen_to_answer(store, args.id))
     workflow.answer(read_request(args.text))
     return show(workflow)
+
+
+def chosen_to_answer(store: Store, typed: str | None) -> Record:
+    unfinished = [] if typed or os.environ.get("WFSM_ID") else store.unfinished()
+    asking = [each for each in unfinished if each.pause and each.pause.kind == "question"]
+    if len(asking) > 1:
+        raise ambiguous("Several workflows ask a question", [each.id for each in asking])
+    return asking[0] if asking else store.select(typed, or_latest=True)
 
 
 def _abandon(args: Namespace) -> Result:

@@ -8,7 +8,7 @@ import pytest
 
 from commands.cli.main import COMMANDS, run
 from statemachine import sm_init, sm_load
-from tests.support.work import drive
+from tests.support.work import do, drive
 
 REQUEST = "research how sessions expire and plan a move to refresh tokens"
 AWKWARD = 'it\'s "$(touch RAN)" `touch RAN` $5 \\ !\n\x07-->x'
@@ -159,3 +159,22 @@ def test_fail_names_a_closed_standard_input(wfsm, monkeypatch, capfd):
 
     assert run(["fail", "--output", "-"]) == 2
     assert "Standard input is closed." in capfd.readouterr().err
+
+
+def test_answer_takes_the_only_workflow_that_asks(wfsm, monkeypatch):
+    """It does not guess between two, and a workflow that is named comes first."""
+    silent, first, second = (sm_init("add x", quick=True) for _ in range(3))
+    for workflow in (first, second):
+        workflow.advance()
+        do(workflow, edits=False, implementer="Status: BLOCKED\nWhich one?\n")
+        workflow.advance()
+
+    refusal = wfsm("answer", "Keep both", "--json").json["error"]
+    second.answer("The old one")
+    with monkeypatch.context() as named:
+        named.setenv("WFSM_ID", silent.id)
+        assert wfsm("answer", "Keep both", "--json").json["error"]["code"] == "no-question"
+    answered = wfsm("answer", "Keep both", "--json").json
+
+    assert (refusal["code"], silent.id in refusal["message"]) == ("several-workflows", False)
+    assert (answered["id"], answered["status"]) == (first.id, "active")
