@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from classifiers.base.errors import WfsmError, WfsmWarning
 from classifiers.base.process import missing_program
 from classifiers.base.project import project_root
+from classifiers.base.secrets import hide_secrets
 from classifiers.base.text import one_line
 from classifiers.llm.agent_call import capture
 from classifiers.llm.agents.invocation import Invocation
@@ -132,15 +133,18 @@ def _test_command() -> _Finding:
 def _agents() -> _Finding:
     found = catalog.installed()
     with ThreadPoolExecutor() as pool:
-        versions = ", ".join(pool.map(_with_version, found)) or "none is on PATH"
+        versions = list(pool.map(_with_version, found))
     settings = _settings()
     named = {f"agent under [roles.{role}]": own.agent for role, own in settings.roles.items()}
     for origin, agent in {"agent in wfsm.toml": settings.agent, **named}.items():
         if agent:
             catalog.require(agent, Path(project_root()), origin)
+    agents = dict.fromkeys(each.strip() for each in (settings.agent, *named.values()) if each)
+    commands = (hide_secrets(each) for each in agents if each not in catalog.DRIVERS)
+    shown = ", ".join([*(f"`{one_line(each, 200)}` (not run)" for each in commands), *versions])
     if settings.agent is None and catalog.DEFAULT not in found:
-        return "warning", f"{versions}. `wfsm run` needs `claude`, or --agent."
-    return "ok", versions
+        return "warning", f"{shown or 'none is on PATH'}. `wfsm run` needs `claude`, or --agent."
+    return "ok", shown
 
 
 def _with_version(agent: str) -> str:

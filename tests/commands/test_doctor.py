@@ -81,6 +81,13 @@ def test_each_agent_on_path_is_reported_with_its_version(finding, tmp_path, monk
     assert finding("agents").startswith("warning: codex 0.177.3, gemini (version unknown). `wfsm")
 
 
+def test_a_shell_agent_is_named_and_not_run(finding, project):
+    (project / "wfsm.toml").write_text('agent = "touch ran"\nroles.reviewer.agent = "cat"')
+
+    assert finding("agents") == "ok: `touch ran` (not run), `cat` (not run)"
+    assert not (project / "ran").exists()
+
+
 def test_a_damaged_checkpoint_is_named(finding):
     workflow = sm_init("add exports", quick=True)
     assert finding("store").endswith("(1 unfinished, 0 finished)")
