@@ -1,7 +1,9 @@
 """`wfsm verify`."""
 
 import os
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -168,3 +170,15 @@ def test_a_workflows_reports_are_no_change(wfsm, branch):
     write({"specs/001_tax/summaries/001_change.md": "I added the tax function.\n"})
 
     assert results(wfsm("verify", "--json")) == {"changed": "failed"}
+
+
+def test_only_the_last_lines_of_a_log_are_printed(wfsm, branch):
+    """Markdown keeps more, since the reader of a pull request cannot open the log."""
+    write({"shop.py": SHOP + TAX})
+    failing = ("--test-command", "seq -f 'ok %g' 100; exit 1")
+
+    shown, markdown = wfsm("verify", *failing).out, wfsm("verify", "--markdown", *failing).out
+
+    assert re.findall(r"(?m)^ok (\d+)$", shown) == [str(number) for number in range(86, 101)]
+    assert "ok 1\n" in Path(re.search(r"Its output is in (.*)\.\n", shown)[1]).read_text()
+    assert "ok 50\n" in markdown
