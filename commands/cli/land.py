@@ -1,6 +1,7 @@
 """`diff`, `land` and `clean`: seeing a workflow's work, merging it, and tidying up."""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -28,10 +29,12 @@ def _diff(args: Namespace) -> Result:
     store = Store.find()
     record = store.select(args.id, or_latest=True)
     found = difference(store, record, stat=args.stat)
-    data = {"id": record.id, "files": found.files, "diff": found.text}
-    # Only a terminal can be taken over by a file's bytes, and `git apply` needs them all.
-    text = printable(found.text.replace("\r\n", "\n")) if os.isatty(1) else found.text
-    return Result(data, text.removesuffix("\n"))
+    if args.json or sys.stdout is None or sys.stdout.isatty():
+        data = {"id": record.id, "files": found.files, "diff": found.text}
+        return Result(data, found.text.replace("\r\n", "\n").removesuffix("\n"))
+    sys.stdout.buffer.write(found.patch)  # `git apply` needs the very bytes.
+    sys.stdout.buffer.flush()
+    return Result(None)
 
 
 def _land_arguments(parser: ArgumentParser) -> None:

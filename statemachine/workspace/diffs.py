@@ -15,7 +15,11 @@ from statemachine.workspace.workspace import Workspace
 @dataclass(frozen=True)
 class Difference:
     files: list[str]
-    text: str  # The patch, or its summary.
+    patch: bytes  # Or its summary. The files in it may be in any encoding.
+
+    @property
+    def text(self) -> str:
+        return self.patch.decode(errors="replace")
 
 
 def difference(store: Store, record: Record, *, stat: bool = False) -> Difference:
@@ -26,16 +30,16 @@ def difference(store: Store, record: Record, *, stat: bool = False) -> Differenc
         before = record.baseline.tree
         after = record.final_tree or snapshots.take()
     else:
-        return Difference([], "")  # No step that edits has begun.
+        return Difference([], b"")  # No step that edits has begun.
     files = snapshots.changed(before, after) if after else None
-    text = None if files is None else snapshots.patch(before, after, stat=stat)
-    if files is None or text is None:
+    patch = None if files is None else snapshots.patch(before, after, stat=stat)
+    if files is None or patch is None:
         raise WfsmError(
             f"What {record.id} changed is no longer known.",
             "Its snapshots or its branch have been removed, as `wfsm clean` does.",
             code="no-snapshot",
         )
-    return Difference(files, text.decode(errors="replace"))
+    return Difference(files, patch)
 
 
 def _in_worktree(work: Work, snapshots: Snapshots) -> tuple[str | None, str | None]:

@@ -8,6 +8,7 @@ import pytest
 
 from commands.cli.main import COMMANDS, run
 from statemachine import sm_init, sm_load
+from tests.support.programs import WFSM
 from tests.support.work import do, drive
 
 REQUEST = "research how sessions expire and plan a move to refresh tokens"
@@ -178,3 +179,17 @@ def test_answer_takes_the_only_workflow_that_asks(wfsm, monkeypatch):
 
     assert (refusal["code"], silent.id in refusal["message"]) == ("several-workflows", False)
     assert (answered["id"], answered["status"]) == (first.id, "active")
+
+
+def test_a_piped_diff_applies_whatever_the_files_encoding(wfsm, repo):
+    """JSON holds only text, so there such a byte is replaced."""
+    latin = b"caf\xe9\r\n"
+    drive(sm_init("add a menu", quick=True), until="implementer")
+    (repo / "menu.txt").write_bytes(latin)
+    patch = subprocess.check_output([WFSM, "diff"])
+    assert "+caf\ufffd\r\n" in wfsm("diff", "--json").json["diff"]
+    (repo / "menu.txt").unlink()
+
+    subprocess.run(["git", "apply"], input=patch, check=True, capture_output=True)
+
+    assert (repo / "menu.txt").read_bytes() == latin
