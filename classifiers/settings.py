@@ -33,17 +33,20 @@ class ClassifierSettings(Value):
         return home.parent if home and is_anothers else Path(current)
 
 
-def load_classifier_settings(*, mode: str | None = None) -> ClassifierSettings:
+def load_classifier_settings(
+    *, mode: str | None = None, root: Path | None = None, start: Path | None = None
+) -> ClassifierSettings:
     """Settle the settings: `mode`, then the environment, then the project's `wfsm.toml`.
 
+    The files are those from `root` down to `start`; with neither, down to the current folder.
     The mode is returned as typed, because only the plug-in registry knows every name.
     """
     from classifiers.base.config import check_table, read_configs, validate_settings
 
-    root = project_root()
+    start, root = start or root or Path.cwd(), root or Path(project_root())
     values: dict[str, object] = {}
     origins: dict[str, str] = {}
-    for path, config in read_configs(Path(root), Path.cwd()).items():
+    for path, config in read_configs(root, start).items():
         where = f"[classifier] of {path}"
         table = check_table(config.get("classifier", {}), ClassifierSettings, where)
         values |= table
@@ -56,7 +59,8 @@ def load_classifier_settings(*, mode: str | None = None) -> ClassifierSettings:
     if mode is not None:
         values["mode"] = mode
     values["backend"] = choose("backend", str(values.get("backend", "auto")), BACKENDS)
-    return validate_settings(ClassifierSettings, {**values, "home": wfsm_home(root)}, origins)
+    values["home"] = wfsm_home(str(root))
+    return validate_settings(ClassifierSettings, values, origins)
 
 
 def _warn_of_other_variables(known: list[str]) -> None:

@@ -45,7 +45,7 @@ def load_settings(
     flags: Mapping[str, object], *, root: Path, start: Path | None = None, mode: str | None = None
 ) -> Settings:
     """Settle the settings of a workflow begun in the folder `start`. A flag of None is absent."""
-    classifier = load_classifier_settings(mode=mode)
+    classifier = load_classifier_settings(mode=mode, root=root, start=start)
     classifier = replace(classifier, mode=resolve_mode(classifier.mode), home=None)
     tables = read_configs(root, start or root)
     settings = replace(settings_from(tables, root), classifier=classifier)

@@ -215,3 +215,13 @@ def test_a_request_that_has_been_built_excuses_no_later_change_to_a_test():
     drive(later)
 
     assert later.pause_kind == "tests-changed"
+
+
+def test_a_follow_up_reads_no_settings_of_the_current_folders_project(repo, tmp_path, monkeypatch):
+    earlier = sm_init("study the cache", scope="research-only")
+    drive(earlier)
+    (other := tmp_path / "other").mkdir()
+    (other / "wfsm.toml").write_text("not TOML")
+    monkeypatch.chdir(other)
+
+    assert earlier.continue_("now plan that").workdir == repo
