@@ -3,10 +3,11 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from classifiers.base.errors import BadInput, warn
+from classifiers.base.project import git_root, main_checkout
 from statemachine import plans
 
 _MAX_MENTIONS = 20
@@ -16,8 +17,8 @@ _QUOTED = re.compile(r"""(["'`])([^"'`\n]{1,500}?\.md)\1""", re.IGNORECASE)
 
 
 def plan_at(typed: str | os.PathLike[str], root: Path) -> Path:
-    """Resolve `--plan`, from the current folder or from the project's root."""
-    for path in _places(os.fspath(typed), root):
+    """Resolve `--plan`, from where it was typed or from the project's root."""
+    for path in _places(os.fspath(typed), [*_here_in(root), Path.cwd(), root]):
         return path
     raise BadInput(f"There is no plan at {os.fspath(typed)}.", "Check the path.", code="no-plan")
 
@@ -51,15 +52,28 @@ def _mentions(request: str) -> list[str]:
 
 def _locate(name: str, root: Path, specs: Path) -> list[Path]:
     name = name.removeprefix("@").replace("\\", "/")
-    for path in _places(name, root):
+    # A request is about its own project, also when it is made from another.
+    for path in _places(name, [*(_here_in(root) or [root]), Path.cwd(), root]):
         return [path] if path.suffix.lower() == ".md" or name.lower().endswith(".md") else []
     if "/" in name or len(os.fsencode(name)) > 255:
         return []
     return sorted(path.resolve() for path in specs.glob(f"*/plans/{glob.escape(name)}"))
 
 
-def _places(name: str, root: Path) -> Iterator[Path]:
-    for base in (Path.cwd(), root):
+def _here_in(root: Path) -> list[Path]:
+    """Give the current folder's place in `root`'s checkout, if it is in the same project.
+
+    From the main checkout, a path thus means the copy in the worktree where the work is done.
+    """
+    here = Path.cwd()
+    ours, theirs = git_root(str(root)), git_root(str(here))
+    if ours and theirs and main_checkout(ours) == main_checkout(theirs):
+        return [ours / here.relative_to(theirs)]
+    return [here] if here.is_relative_to(root) else []
+
+
+def _places(name: str, bases: Iterable[Path]) -> Iterator[Path]:
+    for base in dict.fromkeys(bases):
         path = base / os.path.expanduser(name)
         # A folder stands for the main file of an expanded plan, or for a tool's tasks file.
         for file in (path, path / f"{path.name}.md", path / "tasks.md", path / "plan.md"):

@@ -4,6 +4,7 @@ import pytest
 
 from classifiers.base.errors import BadInput, WfsmWarning
 from statemachine.plans.search import plan_at, plan_named_in
+from tests.support.programs import git
 
 TASKS = "## 1. Parser\n- [ ] 1.1 Accept a comma\n"
 
@@ -53,3 +54,26 @@ def test_two_plans_are_not_guessed_between(write, named_in):
 
     with pytest.warns(WfsmWarning, match="several plans"):
         assert named_in("do a.md and b.md") is None
+
+
+def test_from_another_checkout_a_path_means_the_worktrees_copy(repo, write, tmp_path, monkeypatch):
+    """It is relative to where it was typed. A file that the worktree lacks is taken where it is."""
+    tree = tmp_path / "tree"
+    git("worktree", "add", "--quiet", str(tree))
+    write(TASKS, "tree/plan.md")
+    copy, own = write(TASKS, "tree/docs/plan.md"), write(TASKS, "project/docs/plan.md")
+    uncommitted = write(TASKS, "project/docs/new.md")
+    monkeypatch.chdir(repo / "docs")
+
+    assert plan_at("plan.md", tree) == copy
+    assert plan_named_in("do plan.md", tree, tree / "specs", any_document=False) == copy
+    assert (plan_at(own, tree), plan_at("new.md", tree)) == (own, uncommitted)
+
+
+def test_from_another_project_a_request_means_its_own_plan(write, tmp_path):
+    """A flag's path is still relative to where it was typed."""
+    here, there = write(TASKS, "project/plan.md"), write(TASKS, "other/plan.md")
+    root = there.parent
+
+    assert plan_named_in("do plan.md", root, root / "specs", any_document=False) == there
+    assert plan_at("plan.md", root) == here
