@@ -8,6 +8,7 @@ from classifiers.base.text import one_line, printable
 from commands.cli.command import Result
 from statemachine.backlog.rules import is_in_backlog
 from statemachine.prompts import Task
+from statemachine.record import Record
 from statemachine.states import COMPLETE, INITIALIZE
 from statemachine.view import record_of
 from statemachine.workflow import Workflow
@@ -41,7 +42,8 @@ def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
         ("Plan", near(workflow.plan) if workflow.plan and os.path.isfile(workflow.plan) else ""),
         ("Tests", _tests(workflow) if checked else ""),
         ("Review", workflow.review or ""),
-        ("Proof", _proof(workflow)),
+        ("Proof", _proof(record_of(workflow))),
+        ("Unproved", _unproved(record_of(workflow))),
         ("Rounds", f"{workflow.rounds} of {workflow.max_rounds}" if workflow.rounds else ""),
         ("Cost", "" if workflow.cost_usd is None else f"${workflow.cost_usd:.2f}"),
         ("Branch", workflow.branch or ""),
@@ -121,19 +123,22 @@ def _follows(workflow: Workflow) -> str:
     return workflow.continues or ""
 
 
-def _proof(workflow: Workflow) -> str:
-    """Give what holds in one line, then each check that does not, and the files that it covers."""
-    record = record_of(workflow)
+def _proof(record: Record) -> str:
+    """Give in one line what does not stand in the way, then the files of which it holds."""
     against = record.shortfalls
-    lines = ["; ".join(proof.detail for proof in record.proofs if proof not in against)]
-    lines += [f"{proof.check}, {proof.result}: {proof.detail}" for proof in against]
+    shown = one_line("; ".join(p.detail for p in record.proofs if p not in against), 600)
+    if not (shown and record.final_tree):
+        return shown
+    snapshot = record.final_tree[:12]
+    return f"{shown}\nChecked on the final files (snapshot {snapshot}); later edits are not covered"
+
+
+def _unproved(record: Record) -> str:
+    """Give a line to each thing that stands in the way of `verified`."""
+    lines = [f"{proof.check} ({proof.result}): {proof.detail}" for proof in record.shortfalls]
     if record.unchecked and record.finished:
-        lines.append(f"Left without evidence: {', '.join(record.unchecked)}")
-    if record.final_tree:
-        lines.append(
-            f"This is of the files as the work left them (snapshot {record.final_tree[:12]})"
-        )
-    return "\n".join(one_line(line, 600) for line in lines if line)
+        lines.append(f"left without evidence: {', '.join(record.unchecked)}")
+    return "\n".join(one_line(line, 600) for line in lines)
 
 
 def _findings(workflow: Workflow) -> list[tuple[str, str]]:
