@@ -7,6 +7,7 @@ from pathlib import Path
 from classifiers.base.text import one_line, printable
 from commands.cli.command import Result
 from statemachine.backlog.rules import is_in_backlog
+from statemachine.moves import rewind_targets
 from statemachine.prompts import Task
 from statemachine.record import Record
 from statemachine.states import COMPLETE, INITIALIZE
@@ -44,6 +45,7 @@ def status_rows(workflow: Workflow) -> list[tuple[str, str]]:
         ("Review", workflow.review or ""),
         ("Proof", _proof(record_of(workflow))),
         ("Unproved", _unproved(record_of(workflow))),
+        ("To verify", "\n".join(_cure(record_of(workflow)))),
         ("Rounds", f"{workflow.rounds} of {workflow.max_rounds}" if workflow.rounds else ""),
         ("Cost", "" if workflow.cost_usd is None else f"${workflow.cost_usd:.2f}"),
         ("Branch", workflow.branch or ""),
@@ -139,6 +141,31 @@ def _unproved(record: Record) -> str:
     if record.unchecked and record.finished:
         lines.append(f"left without evidence: {', '.join(record.unchecked)}")
     return "\n".join(one_line(line, 600) for line in lines)
+
+
+def _cure(record: Record) -> list[str]:
+    """Say what would get a complete workflow verified, where that is known."""
+    results = {proof.check: proof.result for proof in record.shortfalls}
+    is_open = record.awaits_landing if record.has_worktree else record.status == "complete"
+    if not is_open or results.get("changed") == "noted":  # No change was needed.
+        return []
+    if "tests" in results and not record.flow.has("test"):
+        return [f"This route runs no tests. Run `wfsm verify` in {record.workdir}."]
+    doubted = {*record.unchecked, *(proof.step for proof in record.shortfalls)}
+    target = next((name for name in rewind_targets(record) if name in doubted), None)
+    if target is None:
+        return []
+    rewind = f"`wfsm rewind {target} --id {record.id}`"
+    lines = [
+        f"First mend what `{one_line(command)}` reports: it must pass, though it failed before."
+        for name, command in record.settings.checks.items()
+        if results.get(name) == "noted"
+    ]
+    if "tests" in results and not record.settings.test_command:
+        return [*lines, f"Run {rewind}, then `wfsm resume {record.id} --test-command CMD`."]
+    if results.get("tests") == "not-checked" or "failed" in results.values():
+        lines.append("Put right what is unproved.")
+    return [*lines, f"{'Then run' if lines else 'Run'} {rewind}, and finish from there."]
 
 
 def _findings(workflow: Workflow) -> list[tuple[str, str]]:
