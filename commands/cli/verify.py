@@ -11,9 +11,6 @@ from commands.cli.command import Command, Result, read_request
 from statemachine.proof.verify import ACCEPTABLE, Verification, verify
 
 _MAX_MARKDOWN_BRIEF = 15_000  # A comment on a pull request holds 65,536 characters.
-_MAX_LOG_LINES = 15
-# How a brief quotes a log, after naming its file: see `Run.output`.
-_QUOTED_LOG = re.compile(r"^(It ends:\n(`{3,})text\n)(.*?)(\n\2)$", re.MULTILINE | re.DOTALL)
 
 
 def _configure(parser: ArgumentParser) -> None:
@@ -54,13 +51,8 @@ def _verdict(outcome: Verification) -> str:
 def _text(outcome: Verification) -> str:
     width = max(len(each.check) for each in outcome.findings) + 2
     rows = [f"{each.result:<13}{each.check:<{width}}{each.detail}" for each in outcome.findings]
-    briefs = [_QUOTED_LOG.sub(_last_lines, each.brief) for each in outcome.obstacles if each.brief]
+    briefs = [each.brief for each in outcome.obstacles if each.brief]
     return "\n\n".join([*briefs, "\n".join(rows), _verdict(outcome)])
-
-
-def _last_lines(quoted: re.Match[str]) -> str:
-    opening, _, log, closing = quoted.groups()
-    return opening + "\n".join(log.split("\n")[-_MAX_LOG_LINES:]) + closing
 
 
 def _markdown(outcome: Verification) -> str:

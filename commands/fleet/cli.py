@@ -9,6 +9,7 @@ from classifiers.base.project import project_root
 from commands.backlog.board import Board
 from commands.cli import flags
 from commands.cli.command import Command, Result
+from commands.cli.decisions import chosen_to_answer
 from commands.cli.display import show
 from commands.cli.land import chosen_to_land
 from commands.cli.work import options_in, work_with
@@ -116,8 +117,10 @@ def _decide(backlog: SharedBacklog, name: str, command: Command, args: Namespace
 def _chosen(store: Store, name: str, args: Namespace) -> Record:
     if name == "land":
         return chosen_to_land(store, args.id)
+    if name == "answer":
+        return chosen_to_answer(store, args.id)
     typed = getattr(args, "target", None) or args.id
-    return store.select(typed, or_latest=name in ("approve", "answer", "resume", "rewind"))
+    return store.select(typed, or_latest=name in ("approve", "resume", "rewind"))
 
 
 def _resume(store: Store, args: Namespace) -> Result:

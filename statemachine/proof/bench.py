@@ -20,7 +20,7 @@ from statemachine.workspace.copies import copy_of
 from statemachine.workspace.environments import environment_in
 from statemachine.workspace.snapshots import Snapshots
 
-_TAIL_BYTES = 6000
+_TAIL_BYTES, _TAIL_LINES = 6000, 60
 
 
 class Bench:
@@ -122,4 +122,5 @@ class Bench:
 
 def _tail(log: Path) -> str:
     text = log.read_bytes()[-_TAIL_BYTES:].decode(errors="replace")
-    return printable(strip_escapes(text.replace("\r\n", "\n"))).strip()
+    lines = printable(strip_escapes(text.replace("\r\n", "\n"))).strip().split("\n")
+    return "\n".join(lines[-_TAIL_LINES:])

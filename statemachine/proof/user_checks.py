@@ -57,5 +57,5 @@ def _before(ground: Ground, claim: Claim, name: str, bench: Bench) -> Run | None
 
 def _complaints(run: Run) -> Counter[str]:
     """Count the lines of output, less what shifts with any edit: numbers, and the folder."""
-    lines = (re.sub(r"\d+|(?<!\w)/\S*/|\W+", "", line) for line in run.tail.splitlines()[-60:])
+    lines = (re.sub(r"\d+|(?<!\w)/\S*/|\W+", "", line) for line in run.tail.splitlines())
     return Counter(filter(None, lines))

@@ -37,7 +37,9 @@ def test_a_pause_holds_no_worker_and_is_answered_and_finished_elsewhere(fleet, w
     request = add()
 
     paused = work(fleet.clone("a"), code=3)[request]
+    other = add("tidy up")
     on(fleet.laptop, "answer", "Blue.")
+    on(fleet.laptop, "abandon", "--id", other)
     finished = work(fleet.clone("b"))[request]
 
     assert (paused["pause_kind"], finished["verified"]) == ("question", True)
@@ -45,6 +47,7 @@ def test_a_pause_holds_no_worker_and_is_answered_and_finished_elsewhere(fleet, w
     assert on(fleet.laptop, "diff")["files"] == ["half.txt", "whole.txt"]
     assert [json.loads(line)["status"] for line in told.read_text().splitlines()] == [
         "paused",
+        "abandoned",
         "complete",
     ]
 

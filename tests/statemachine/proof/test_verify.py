@@ -173,12 +173,10 @@ def test_a_workflows_reports_are_no_change(wfsm, branch):
 
 
 def test_only_the_last_lines_of_a_log_are_printed(wfsm, branch):
-    """Markdown keeps more, since the reader of a pull request cannot open the log."""
     write({"shop.py": SHOP + TAX})
     failing = ("--test-command", "seq -f 'ok %g' 100; exit 1")
 
-    shown, markdown = wfsm("verify", *failing).out, wfsm("verify", "--markdown", *failing).out
+    shown = wfsm("verify", *failing).out
 
-    assert re.findall(r"(?m)^ok (\d+)$", shown) == [str(number) for number in range(86, 101)]
+    assert re.findall(r"(?m)^ok (\d+)$", shown) == [str(number) for number in range(41, 101)]
     assert "ok 1\n" in Path(re.search(r"Its output is in (.*)\.\n", shown)[1]).read_text()
-    assert "ok 50\n" in markdown
