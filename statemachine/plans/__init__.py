@@ -9,14 +9,14 @@ from classifiers.base.exports import load_export
 
 if TYPE_CHECKING:
     from statemachine.plans.marks import mark_units
-    from statemachine.plans.model import BadPlan, Plan, Unit
+    from statemachine.plans.model import Account, BadPlan, Plan, Unit, slug_for
     from statemachine.plans.reader import has_units, read_plan
 
-__all__ = ["BadPlan", "Plan", "Unit", "has_units", "mark_units", "read_plan"]
+__all__ = ["Account", "BadPlan", "Plan", "Unit", "has_units", "mark_units", "read_plan", "slug_for"]
 
 _HOMES = {
     "mark_units": "statemachine.plans.marks",
-    **dict.fromkeys(("BadPlan", "Plan", "Unit"), "statemachine.plans.model"),
+    **dict.fromkeys(("Account", "BadPlan", "Plan", "Unit", "slug_for"), "statemachine.plans.model"),
     **dict.fromkeys(("has_units", "read_plan"), "statemachine.plans.reader"),
 }
 

@@ -22,6 +22,8 @@ def brief(document: Document, part: Part, *, is_last: bool) -> str:
         "Do this part of the plan and no other. Leave out what it marks as done or puts off.",
         _quote(document, [part.lines]),
     ]
+    if any(box.is_optional for box in document.boxes_in(part.lines)):
+        paragraphs.append("A `*` after a box means that the item is optional.")
     if part.also:
         paragraphs += ["These lines of the plan bear on it too:", _quote(document, part.also)]
     if is_last:

@@ -52,6 +52,7 @@ class Box:
     section: Section
     parent: "Box | None"
     topic: Topic | None  # The section's, unless a line such as "Criteria:" leads in to the list.
+    is_optional: bool  # It has Kiro's `*`, or is under a box that has.
 
 
 class Document:
@@ -136,7 +137,8 @@ class Document:
                 if not skipped and (section.is_put_off or topic is Topic.LATER):
                     skipped = DEFERRED
                 lines = range(index, len(self.lines))
-                box = Box(found["text"], lines, skipped, section, parent, topic)
+                is_optional = bool(found["optional"] or (parent and parent.is_optional))
+                box = Box(found["text"], lines, skipped, section, parent, topic, is_optional)
                 boxes.append(box)
                 around.append((indent, box))
         return boxes

@@ -1,6 +1,6 @@
 """What a plan is read into, and the parts that a form finds on the way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from classifiers.base.errors import BadInput
@@ -26,6 +26,19 @@ class Unit:
     skipped: str | None  # Why the unit is not to be done.
     brief: str
     reading: list[str]
+
+
+@dataclass(frozen=True)
+class Account:
+    """What an implementer says of its unit."""
+
+    left_undone: Sequence[str] = ()
+    changed_nothing: bool = False
+
+
+def slug_for(key: str) -> str:
+    """Name the output of a unit's implementer."""
+    return f"phase_{key.replace('.', '_')}"
 
 
 @dataclass(frozen=True)

@@ -40,15 +40,20 @@ def box_part(document: Document, box: Box) -> Part:
     )
 
 
+def required(boxes: list[Box]) -> list[Box]:
+    """Leave out a unit's optional boxes, unless they are all that it has."""
+    return [box for box in boxes if not box.is_optional] or boxes
+
+
 def boxes_status(boxes: list[Box]) -> str | None:
-    reasons = {box.skipped for box in boxes}
+    reasons = {box.skipped for box in required(boxes)}
     if not reasons or None in reasons:
         return None
     return status.TICKED if status.TICKED in reasons else status.DEFERRED
 
 
 def box_marks(boxes: list[Box]) -> list[tuple[int, Mark]]:
-    return [(box.lines.start, edits.box) for box in boxes if box.skipped != status.DEFERRED]
+    return [(b.lines.start, edits.box) for b in required(boxes) if b.skipped != status.DEFERRED]
 
 
 def heading_mark(document: Document, section: Section) -> tuple[int, Mark]:

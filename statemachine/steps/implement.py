@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput
+from classifiers.base.text import one_line
 from classifiers.scope import Scope
 from statemachine import plans
 from statemachine.checks.edits import changed_the_project, is_idle, made_a_change
@@ -28,7 +29,8 @@ You are implementing the work below, and only that. Follow the project's habits,
 tests for what you change, and run them. Do not weaken a test to make it pass. Leave other
 people's uncommitted work alone, and do not commit or push.""",
     form="Markdown: what you changed and why, and what you ran and what it showed. Put anything "
-    "that you did not do under `## Left undone`.",
+    "of your task that you did not do under `## Left undone`, one bullet for each, by its number "
+    "or words in the plan if it has any.",
 )
 
 
@@ -73,7 +75,7 @@ def what_is_left(record: Record, space: Workspace) -> Outcome:
     worked_on = {*record.phases, *record.visit.phases}
     skipped = [f"{u.name} ({u.skipped})" for u in units if u.skipped and u.key not in worked_on]
     notices = [f"Skipped in the plan: {'; '.join(skipped[:20])}."] if skipped else []
-    left = "\n".join(filter(None, (each.left_undone for each in space.accounts())))
+    left = "\n".join(one_line(e, 300) for each in space.accounts() for e in each.left_undone[:10])
     return Passed(notices=notices, remarks={"Undone": left})
 
 
@@ -92,7 +94,7 @@ def _open_phases(record: Record, *, promised: Collection[str], over: Collection[
 def _task_for(record: Record, queue: list[Unit]) -> list[Work]:
     return [
         Work(
-            slug=f"phase_{unit.key.replace('.', '_')}",
+            slug=plans.slug_for(unit.key),
             subject=unit.name,
             brief=f"Carry out {unit.name}\nThe plan is {record.path(record.plan or '')}. Leave its "
             f"other work to others, and the plan as it is: wfsm marks progress.\n\n{unit.brief}",

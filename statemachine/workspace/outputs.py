@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from classifiers.base import markdown
 from classifiers.base.errors import BadInput
@@ -21,7 +22,14 @@ _LABEL = r"(?im)^[ \t#*_>`+-]*+{}[ \t*_`]*+:[ \t*_`]*+(.*)"
 _STATUS = re.compile(r"(?i)\W*+(done|blocked|too[ _-]?big)(?![^\W_])[\W_]*+(.*)")
 _CITATION = re.compile(r"(?<![\w/.:@-])(/?[\w.-]++(?:/[\w.-]++)*+):\d")
 _NO_FILE = re.compile(r"^[^.]*$|\.(?:\d+|com|org|net|io|dev|local|internal)$")
-_NOTHING = re.compile(r"(?i)\W*(?:nothing|none|n/a)?\W*")
+_NOTHING = re.compile(r"(?i)\W*(?:(?:nothing|none|n/a)(?: (?:in|for|from) this \w+)?)?\W*")
+_IN_A_LIST = 3  # The parser's level for the text of a list's item.
+
+
+class _Block(NamedTuple):
+    kind: str  # `heading`, `prose` or `code`.
+    text: str
+    level: int
 
 
 class Output:
@@ -37,7 +45,7 @@ class Output:
         """What keeps it from being evidence of any work."""
         if self._unreadable or self.question or self.too_big:
             return self._unreadable
-        if not any(kind != "heading" and re.search(r"[^\W_]", text) for kind, text in self._blocks):
+        if not any(b.kind != "heading" and re.search(r"[^\W_]", b.text) for b in self._blocks):
             return f"{self.path} holds nothing but headings and white space."
         if is_service_error(self._text):
             return f"{self.path} holds only an error message: {one_line(self._text, 200)}"
@@ -68,19 +76,24 @@ class Output:
     @property
     def opening(self) -> str:
         """The first few lines of prose, which the prompt asks to be the answer."""
-        prose = (text for kind, text in self._blocks if kind == "prose")
+        prose = (block.text for block in self._blocks if block.kind == "prose")
         return one_line(next(prose, ""), 600)
 
     @property
-    def left_undone(self) -> str:
-        lines, inside = [], False
-        for kind, text in self._blocks:
-            if kind == "heading":
-                inside = "undone" in text.lower()
-            elif inside and kind == "prose":
-                own = re.split(_LABEL.format("(?:status|no[ _-](?:test|change)s?)"), text)[0]
-                lines += [] if _NOTHING.fullmatch(own) else [one_line(own, 300)]
-        return "\n".join(lines[:10])
+    def left_undone(self) -> list[str]:
+        """The entries under that heading, each with what is nested in it."""
+        entries: list[str] = []
+        inside = False
+        for block in self._blocks:
+            if block.kind == "heading":
+                inside = "undone" in block.text.lower()
+            elif inside and block.kind == "prose":
+                own = re.split(_LABEL.format("(?:status|no[ _-](?:test|change)s?)"), block.text)[0]
+                if entries and block.level > _IN_A_LIST:
+                    entries[-1] += f" {own}"
+                elif not _NOTHING.fullmatch(own):
+                    entries.append(own)
+        return entries
 
     @property
     def cited_files(self) -> list[str]:
@@ -94,15 +107,18 @@ class Output:
         return len(own) >= 15 and len(own & given) >= 0.9 * len(own)
 
     @cached_property
-    def _blocks(self) -> list[tuple[str, str]]:
-        """Its passages in order, each as a `heading`, `prose` or `code`."""
+    def _blocks(self) -> list[_Block]:
         text = _COMMENT.sub("", _FRONT_MATTER.sub("", self._text))
         if len(text) > 2 * _PARSED:
             text = f"{text[:_PARSED]}\n\n{text[-_PARSED:]}"
         tokens = markdown.tokens(text)
         kinds = {"heading_open": "heading", "paragraph_open": "prose"}
         return [
-            (kinds.get(last.type, "prose") if token.type == "inline" else "code", token.content)
+            _Block(
+                kinds.get(last.type, "prose") if token.type == "inline" else "code",
+                token.content,
+                token.level,
+            )
             for last, token in zip([*tokens[:1], *tokens], tokens, strict=False)
             if token.content
         ]
@@ -113,7 +129,7 @@ class Output:
         after: list[str] = []
         blocks = [block for block in self._blocks if block[0] != "code"]
         for index in reversed(range(len(blocks))):
-            kind, text = blocks[index]
+            kind, text, _ = blocks[index]
             for line in reversed(list(re.finditer(_LABEL.format("status"), text))):
                 if status := _STATUS.match(line[1]):
                     before = text[: line.start()].strip() or (blocks[index - 1][1] if index else "")
@@ -125,7 +141,7 @@ class Output:
         return "", "", ""
 
     def _reason(self, label: str) -> str | None:
-        prose = (text for kind, text in self._blocks if kind != "code")
+        prose = (block.text for block in self._blocks if block.kind != "code")
         found = (match[1] for text in prose for match in re.finditer(_LABEL.format(label), text))
         return next((one_line(each, 300) for each in found if re.search(r"\w", each)), None)
 

@@ -136,7 +136,7 @@ class Workspace:
         plan = self._record.path(self._record.plan) if self._record.plan else None
         for done in (True, False):
             if plan and plan.is_file() and (keys := [k for k in phases if phases[k] is done]):
-                plans.mark_units(plan, keys, done=done)
+                plans.mark_units(plan, keys, done=done, accounts=self._accounts_of(keys))
 
     def read_review(self, path: Path) -> Review:
         text = read_text(path, lenient=True)
@@ -229,6 +229,15 @@ class Workspace:
     @property
     def _has_commands(self) -> bool:
         return bool(self._record.settings.test_command or self._record.settings.checks)
+
+    def _accounts_of(self, phases: Sequence[str]) -> dict[str, "plans.Account"]:
+        """Map each phase to what its latest implementer says of it."""
+        outputs = {each.path.stem.partition("_")[2]: each for each in reversed(self.accounts())}
+        return {
+            key: plans.Account(output.left_undone, bool(output.no_change))
+            for key in phases
+            if (output := outputs.get(plans.slug_for(key)))
+        }
 
     def _read(self, path: str) -> Output:
         if path not in self._outputs:

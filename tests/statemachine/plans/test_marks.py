@@ -2,7 +2,7 @@
 
 import pytest
 
-from statemachine.plans import mark_units, read_plan
+from statemachine.plans import Account, mark_units, read_plan
 
 TABLE = "| Phase | Status |\n|---|---|\n| 1 | {} |\n\n## Phase 1: A\n"
 
@@ -77,3 +77,62 @@ def test_marking_changes_no_other_byte(tmp_path, bom, codec):
     assert plan.read_bytes() == text.replace("NOT STARTED", "COMPLETE").encode(codec)
     assert [unit.skipped for unit in read_plan(plan).units] == ["marked complete", None]
     assert plan.stat().st_mode & 0o777 == 0o640
+
+
+KIRO = """\
+- [ ] 1. Lend books
+- [ ] 1.1 Check a book out
+- [ ] 1.2 Charge late fees
+- [ ]* 1.3 Write property tests
+- [ ] 2. Send overdue notices
+"""
+
+
+@pytest.mark.parametrize(
+    ("left", "ticks"),
+    [
+        ([], "xxx  "),
+        (["1.3, as there is no library for it"], "xxx  "),
+        (["The optional item."], "xxx  "),
+        (["Task 2 is for others.", "Overdue notices"], "xxx  "),
+        (["1.2: the rates are not known"], " x   "),
+        (["Late fees, and 1.3"], " x   "),
+        (["Late fees", "1.3"], " x   "),
+        (["Most of task 1"], "     "),
+        (["2 of the cases"], "     "),
+    ],
+)
+def test_work_that_was_left_undone_is_not_ticked(write, left, ticks):
+    """Nor is an optional item. What cannot be placed in the plan leaves the whole unit open."""
+    plan = write(KIRO)
+
+    for _ in range(2):
+        mark_units(plan, ["1"], done=True, accounts={"1": Account(left)})
+        assert "".join(line[3] for line in plan.read_text().splitlines()) == ticks
+
+
+def test_a_heading_is_not_marked_complete_above_work_that_was_left(write):
+    plan = write("## Phase 1: A [NOT STARTED]\n- [ ] T001 Parse\n- [ ] T002 Print\n")
+
+    mark_units(plan, ["1"], done=True, accounts={"1": Account(["T002"])})
+
+    assert plan.read_text() == "## Phase 1: A [NOT STARTED]\n- [x] T001 Parse\n- [ ] T002 Print\n"
+
+
+@pytest.mark.parametrize("text", [KIRO, "## Phase 1: A\n- [ ] Parse\n- [ ]* Fuzz\n"])
+def test_an_optional_item_keeps_no_unit_open(write, text):
+    plan = write(text)
+    assert "optional" in read_plan(plan).units[0].brief
+
+    mark_units(plan, ["1"], done=True)
+
+    assert (read_plan(plan).units[0].skipped, "[ ]*" in plan.read_text()) == ("ticked", True)
+
+
+@pytest.mark.parametrize(("changed_nothing", "tick"), [(False, "x"), (True, " ")])
+def test_an_optional_unit_is_ticked_only_for_a_change(write, changed_nothing, tick):
+    plan = write("- [ ]* 1. Add load tests\n")
+
+    mark_units(plan, ["1"], done=True, accounts={"1": Account([], changed_nothing)})
+
+    assert plan.read_text() == f"- [{tick}]* 1. Add load tests\n"

@@ -250,3 +250,15 @@ def test_phases_that_the_plan_skips_are_named(plan):
 
     assert drive(workflow) == ["implementer"]
     assert [notice for notice in workflow.notices if "Phase 1: Old" in notice]
+
+
+def test_work_left_undone_stays_open_in_the_plan_and_is_not_handed_out_again(plan):
+    plan.write_text("- [ ] 1. Lend\n- [ ] 1.1 Check out\n- [ ] 1.2 Charge\n- [ ] 2. Remind\n")
+    workflow = reach("implement", "implement-only", plan=plan)
+    do(workflow, implementer="Did it.\n\n## Left undone\n- 1.2\n  - No rates are known.\n")
+    workflow.advance()
+
+    roles = drive(workflow, implementer="Did it.\n\n## Left undone\nNothing in this task.\n")
+
+    assert (roles, workflow.status) == (["implementer"], "complete")
+    assert [line[3] for line in plan.read_text().splitlines()] == [" ", "x", " ", "x"]
