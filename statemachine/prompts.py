@@ -16,6 +16,7 @@ _TOO_BIG = (
     "This was taken for a small change. If it needs research or a plan, stop early: write what "
     "you have learnt, and end the file with the line `Status: TOO_BIG`."
 )
+_TIDY_UP = "Remove the scratch files that you made, such as backups and saved test output."
 _NO_CHANGE = "If no file needs to change, add a line that begins `No-change:` and gives the reason."
 _NEEDS_TEST = (
     "A fix or a feature needs a test that fails without it; if none can, add a line that begins "
@@ -70,7 +71,7 @@ def render(record: Record, task: Assignment) -> Task:
         f"## Output\nThe project is in {record.workdir}. When the work is done, write this file:\n"
         f"{output}\n\n{task.form}",
         "\n".join(_ways_out(record, task)),
-        not task.edits and "Change no other file.",
+        _TIDY_UP if task.edits else "Change no other file.",
     ]
     prompt = "\n\n".join(section for section in sections if isinstance(section, str) and section)
     rendered = Task(task.id, task.role, strip_escapes(prompt) + "\n", output)

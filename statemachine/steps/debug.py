@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from statemachine.checks.edits import changed_the_project, is_idle, made_a_change
+from statemachine.checks.edits import changed_the_project, is_idle, made_a_change, names_leftovers
 from statemachine.checks.outcomes import Outcome, Passed
 from statemachine.checks.output import written
 from statemachine.prompts import quote
@@ -57,5 +57,5 @@ STEP = Step(
     state=DEBUG,
     role=DEBUGGER,
     tasks=one_fix,
-    checks=(written, made_a_fix, changed_the_project),
+    checks=(written, made_a_fix, names_leftovers, changed_the_project),
 )

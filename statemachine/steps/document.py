@@ -1,5 +1,6 @@
 """Document: one documenter brings the docs up to date. Code that it changes is checked again."""
 
+from statemachine.checks.edits import names_leftovers
 from statemachine.checks.outcomes import Passed
 from statemachine.checks.output import written
 from statemachine.states import DOCUMENT
@@ -21,5 +22,5 @@ STEP = Step(
     state=DOCUMENT,
     role=DOCUMENTER,
     tasks=lambda record: [Work("summary", "Documentation")],
-    checks=(written, lambda record, space: Passed("the work is documented")),
+    checks=(written, names_leftovers, lambda record, space: Passed("the work is documented")),
 )

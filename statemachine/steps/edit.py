@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from statemachine.checks.command import check_is_stale, own_check, was_done
-from statemachine.checks.edits import made_a_change
+from statemachine.checks.edits import made_a_change, names_leftovers
 from statemachine.checks.outcomes import Outcome, Passed
 from statemachine.checks.output import written
 from statemachine.record import Record
@@ -33,6 +33,6 @@ STEP = Step(
         form="Markdown: what you changed and why.",
     ),
     tasks=one_task,
-    checks=(written, made_the_change, was_done, own_check),
+    checks=(written, made_the_change, was_done, names_leftovers, own_check),
     is_stale=check_is_stale,
 )

@@ -9,7 +9,7 @@ from classifiers.base.errors import BadInput
 from classifiers.base.text import one_line
 from classifiers.scope import Scope
 from statemachine import plans
-from statemachine.checks.edits import changed_the_project, is_idle, made_a_change
+from statemachine.checks.edits import changed_the_project, is_idle, made_a_change, names_leftovers
 from statemachine.checks.outcomes import Ask, Missing, More, Outcome, Passed
 from statemachine.checks.output import written
 from statemachine.record import Record
@@ -109,6 +109,6 @@ STEP = Step(
     state=IMPLEMENT,
     role=IMPLEMENTER,
     tasks=first_task,
-    checks=(written, made_a_change, next_phase, what_is_left, changed_the_project),
+    checks=(written, made_a_change, next_phase, what_is_left, names_leftovers, changed_the_project),
     needs_plan=follows_plan,
 )

@@ -22,8 +22,9 @@ REVIEWER = Role(
     folder="reviews",
     instructions="""\
 You are reviewing the changes made for the request below. Read the changes themselves; a summary
-is only a claim. Check that the whole request is met, that the code is correct and safe, and that
-tests cover it and were not weakened. Block only on what must be fixed before merging.""",
+is only a claim. Check that the whole request is met, that the code is correct and safe, that tests
+cover it and were not weakened, and that no scratch file, such as a backup or saved output, is left
+among the changes. Block only on what must be fixed before merging.""",
     form="""\
 Markdown: a short summary; under `## Blocking issues`, one bullet for each with its file and line,
 or `None`; any suggestions under `## Suggestions`. The last line is `Verdict: ` and one word:

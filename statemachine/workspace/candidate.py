@@ -19,7 +19,7 @@ from statemachine.workspace.changes import (
 )
 from statemachine.workspace.hooks import HookError, run_hooked
 from statemachine.workspace.message import body_for, subject_for
-from statemachine.workspace.names import name_files
+from statemachine.workspace.names import leftovers_among, name_files
 from statemachine.workspace.sharers import lineage, unverified_among
 from statemachine.workspace.unreviewed import last_checked, with_edits
 from statemachine.workspace.work import Work
@@ -65,6 +65,8 @@ class Candidate:
         report = self._prove()
         if not self._leave_out_by_products():
             return self._tip
+        if leftovers := leftovers_among(self._added.intersection(self.files)):
+            warn(f"The commit adds files that look like scratch: {name_files(leftovers)}.")
         try:
             self._make_commit(report, is_last_try=False)
         except HookError:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 _COVERAGE = r"(?:^|/)(?:(?:\.coverage|coverage\.(?:xml|out)|lcov\.info)\Z|htmlcov/)"
@@ -47,6 +47,11 @@ class Products:
 def code_among(names: Sequence[str] | None) -> list[str]:
     """Leave out prose and coverage reports, whose change is taken not to bear on the tests."""
     return [name for name in names or () if not _NOT_CODE.search(name)]
+
+
+def leftovers_among(names: Iterable[str]) -> list[str]:
+    """Pick the names that editors, `sed`, `patch` and merge tools give to what they leave."""
+    return sorted(name for name in names if name.endswith((".bak", ".orig", ".rej")))
 
 
 def is_coverage_report(name: str) -> bool:

@@ -28,7 +28,7 @@ from statemachine.workspace.branches import require_workdir
 from statemachine.workspace.git import Git
 from statemachine.workspace.history import describe_move, head_of
 from statemachine.workspace.jobs import Job, JobResult, JobSpec
-from statemachine.workspace.names import code_among, name_files
+from statemachine.workspace.names import code_among, leftovers_among, name_files
 from statemachine.workspace.outputs import Output, absent_among
 from statemachine.workspace.snapshots import Snapshots
 
@@ -48,6 +48,13 @@ class Changes:
     @property
     def code(self) -> list[str]:
         return code_among(self.names)
+
+    @property
+    def new_leftovers(self) -> list[str]:
+        names, before = leftovers_among(self.names or []), self.before
+        return [
+            name for name in names if before and name not in self.snapshots.objects.entries(before)
+        ]
 
     def are_named_in_code(self) -> bool:
         return self.after is None or self.snapshots.is_named_in_code(self.after, self.names or [])

@@ -262,3 +262,17 @@ def test_work_left_undone_stays_open_in_the_plan_and_is_not_handed_out_again(pla
 
     assert (roles, workflow.status) == (["implementer"], "complete")
     assert [line[3] for line in plan.read_text().splitlines()] == [" ", "x", " ", "x"]
+
+
+def test_new_scratch_files_are_named_once_and_kept(repo):
+    (repo / "fixture.orig").write_text("Here before the work.")
+    workflow = reach("implement")
+    assert "Remove the scratch files" in workflow.next()[0].prompt
+    for name in ("app.py.bak", "app.py.rej", "fixture.orig"):
+        (repo / name).write_text("Written.")
+
+    drive(workflow)
+
+    (notice,) = (each for each in workflow.notices if "scratch" in each)
+    assert notice.endswith(": app.py.bak, app.py.rej.")
+    assert (repo / "app.py.bak").exists()

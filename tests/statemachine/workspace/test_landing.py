@@ -2,7 +2,7 @@
 
 import pytest
 
-from classifiers import WfsmError
+from classifiers import WfsmError, WfsmWarning
 from classifiers.base.log import read_log
 from statemachine import sm_init, sm_load
 from tests.durability.children import command, race
@@ -421,3 +421,12 @@ def test_land_takes_what_the_inbox_shows_as_ready(finished, commit, wfsm):
     refusal(conflicting)
 
     assert wfsm("land", "--json").json["id"] == ready.id
+
+
+def test_a_scratch_file_lands_with_a_warning(finished):
+    workflow = finished({"new.py": "x", "new.py.bak": "x"})
+
+    with pytest.warns(WfsmWarning, match=r"look like scratch: new\.py\.bak\."):
+        workflow.land()
+
+    assert files_of("main") == ["new.py", "new.py.bak"]
