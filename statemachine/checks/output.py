@@ -27,7 +27,7 @@ def written(record: Record, space: Workspace) -> Outcome:
             again = "You were blocked. The answer is above: carry on from where you stopped."
             return More([redo(task, again) for task in blocked])
         asked = (f"{task.id} asks: {space.output(task).question}" for task in blocked)
-        return Ask("question", " ".join(asked))
+        return Ask("question", "\n".join(asked))
     if any(may_be_too_big(record, task) and space.output(task).too_big for task in tasks):
         return TooBig("the change is too big for the short route")
     return Passed()

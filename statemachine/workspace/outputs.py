@@ -15,6 +15,7 @@ from classifiers.judgments import is_service_error
 
 _PARSED = 50_000  # Characters from each end of a long output, where all that we look for is.
 _MAX_FOLDERS = 20_000
+_MAX_QUESTION = 4000
 _FRONT_MATTER = re.compile(r"\A\s*+---\n(?:[\w-]+:.*\n)++---")
 _COMMENT = re.compile(r"<!--[^<>]*-->")
 # A label at the start of a line, in any dress: `Status: X`, `**Status:** X`, `- Status: X`.
@@ -30,6 +31,7 @@ class _Block(NamedTuple):
     kind: str  # `heading`, `prose` or `code`.
     text: str
     level: int
+    line: int
 
 
 class Output:
@@ -53,13 +55,18 @@ class Output:
 
     @property
     def question(self) -> str | None:
-        """What a blocked agent asks: the text after its status, or else the passage before."""
-        status, before, after = self._status
-        return (
-            one_line(after or before or "It does not say why.", 2000)
-            if status == "blocked"
-            else None
-        )
+        """What a blocked agent asks, as written: what follows its status, or else its section."""
+        word, rest, line = self._status
+        if word != "blocked":
+            return None
+        after = "\n".join([rest, *self._lines[line + 1 :]]).strip()
+        if re.search(r"[^\W_]", after):
+            return after if len(after) <= _MAX_QUESTION else f"{after[:_MAX_QUESTION]}…"
+        headings = (b.line for b in self._blocks if b.kind == "heading" and b.line < line)
+        before = "\n".join(self._lines[max(headings, default=0) : line]).strip()
+        if len(before) > _MAX_QUESTION:
+            return f"…{before[-_MAX_QUESTION:]}"
+        return before or "It does not say why."
 
     @property
     def too_big(self) -> bool:
@@ -107,10 +114,16 @@ class Output:
         return len(own) >= 15 and len(own & given) >= 0.9 * len(own)
 
     @cached_property
-    def _blocks(self) -> list[_Block]:
-        text = _COMMENT.sub("", _FRONT_MATTER.sub("", self._text))
+    def _lines(self) -> list[str]:
+        text = _FRONT_MATTER.sub("", self._text)
         if len(text) > 2 * _PARSED:
             text = f"{text[:_PARSED]}\n\n{text[-_PARSED:]}"
+        return text.split("\n")
+
+    @cached_property
+    def _blocks(self) -> list[_Block]:
+        # A comment leaves its line ends, so that each block keeps its place in `_lines`.
+        text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(self._lines))
         tokens = markdown.tokens(text)
         kinds = {"heading_open": "heading", "paragraph_open": "prose"}
         return [
@@ -118,27 +131,22 @@ class Output:
                 kinds.get(last.type, "prose") if token.type == "inline" else "code",
                 token.content,
                 token.level,
+                token.map[0] if token.map else 0,
             )
             for last, token in zip([*tokens[:1], *tokens], tokens, strict=False)
             if token.content
         ]
 
     @cached_property
-    def _status(self) -> tuple[str, str, str]:
-        """The status that ends it, with the passage before that and the text after."""
-        after: list[str] = []
-        blocks = [block for block in self._blocks if block[0] != "code"]
-        for index in reversed(range(len(blocks))):
-            kind, text, _ = blocks[index]
+    def _status(self) -> tuple[str, str, int]:
+        """The status that ends it, the rest of that line, and the line's place in `_lines`."""
+        for kind, text, _, start in reversed([b for b in self._blocks if b.kind != "code"]):
             for line in reversed(list(re.finditer(_LABEL.format("status"), text))):
                 if status := _STATUS.match(line[1]):
-                    before = text[: line.start()].strip() or (blocks[index - 1][1] if index else "")
-                    rest = " ".join([status[2], text[line.end() :], *reversed(after)])
-                    return status[1].lower(), before, rest.strip()
+                    return status[1].lower(), status[2], start + text.count("\n", 0, line.start())
             if kind == "heading" and not re.search("(?i)question|block", text):
                 break  # A status further up is that of a section, such as a plan's phase.
-            after += [text] if kind == "prose" else []
-        return "", "", ""
+        return "", "", 0
 
     def _reason(self, label: str) -> str | None:
         prose = (block.text for block in self._blocks if block.kind != "code")

@@ -121,6 +121,27 @@ def test_a_quoted_or_outdated_status_blocks_nothing(output):
     assert drive(sm_init("add a page", quick=True), implementer=output)[-1] == "reviewer"
 
 
+QUESTION = "Which?\n\nOptions:\n1. keep both\n2. replace\n\n```html\n<!-- old -->\n  <a>\n```"
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"<!-- a\nb -->\nI stopped.\nStatus: BLOCKED\n{QUESTION}\n",
+        f"**Status:** BLOCKED - {QUESTION}",
+        f"{QUESTION}\n\nStatus: BLOCKED\n",
+    ],
+)
+def test_a_question_keeps_its_lines_its_numbers_and_its_code(output):
+    workflow = sm_init("add a page", quick=True)
+    drive(workflow, implementer=output)
+    assert workflow.pause_reason.startswith(f"implementer-1 asks: {QUESTION}\nReply with")
+
+    workflow.answer("2")
+
+    assert f"asks: {QUESTION}\nThe answer: 2\n" in workflow.advance()[0].prompt
+
+
 def test_only_the_researcher_that_asked_works_again():
     topics = {"workflow_type": "research-only", "subtopics": ["Keys", "Expiry"]}
     workflow = sm_init("the cache", classification=topics)
