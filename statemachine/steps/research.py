@@ -15,6 +15,7 @@ from statemachine.states import RESEARCH
 from statemachine.steps.step import Role, Step, Work
 
 if TYPE_CHECKING:
+    from classifiers.classification import Topic
     from statemachine.workspace.workspace import Workspace
 
 RESEARCHER = Role(
@@ -31,14 +32,22 @@ against its source, and say what you could not check.""",
 
 
 def one_for_each_topic(record: Record) -> list[Work]:
-    return [
-        Work(
-            topic.filename_slug,
-            topic.short_name,
-            "Your topic:\n" + quote(f"{topic.short_name}: {topic.detailed_description}"),
-        )
-        for topic in record.classification.research_topics
-    ]
+    topics = record.classification.research_topics
+    return [Work(each.filename_slug, each.short_name, _brief(record, each)) for each in topics]
+
+
+def _brief(record: Record, topic: Topic) -> str:
+    name, description = topic.short_name, topic.detailed_description
+    text = description if _plain(description).startswith(_plain(name)) else f"{name}: {description}"
+    if len(record.classification.research_topics) > 1:
+        return f"Your topic:\n{quote(text)}"
+    whole = "You are the only researcher, so your topic is the whole request."
+    adds_nothing = _plain(description) in _plain(record.description)
+    return whole if adds_nothing else f"{whole} It includes:\n{quote(text)}"
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split()).removesuffix("…")
 
 
 def is_research(record: Record, space: Workspace) -> Outcome:

@@ -57,3 +57,28 @@ def test_with_too_much_earlier_work_a_model_chooses_what_to_read(use_api, monkey
         (task,) = workflow.advance()
 
     assert (str(needed) in task.prompt, str(other) in task.prompt) == (True, False)
+
+
+def task_section(task):
+    return task.prompt.partition("## Your task\n")[2].partition("\n\n## ")[0]
+
+
+def test_a_sole_researcher_is_given_the_whole_request():
+    request = "How does it handle irregular and uncountable words, and can a caller add their own?"
+
+    (task,) = sm_init(request, scope="research-only").advance()
+
+    assert task_section(task) == "You are the only researcher, so your topic is the whole request."
+
+
+@pytest.mark.parametrize("others", [[], ["Expiry"]])
+@pytest.mark.parametrize(
+    ("description", "shown"), [("Keys that rotate", "Keys that rotate"), ("Why?", "Keys: Why?")]
+)
+def test_a_topic_is_shown_without_a_title_that_it_repeats(others, description, shown):
+    topics = [{"short_name": "Keys", "detailed_description": description}, *others]
+    given = {"workflow_type": "research-only", "research_topics": topics}
+
+    task = sm_init("the cache", classification=given).advance()[0]
+
+    assert task_section(task).endswith(f"```text\n{shown}\n```")
