@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput
 from statemachine.checks.command import check_is_stale, own_check
-from statemachine.checks.edits import no_stray_edits
+from statemachine.checks.edits import no_stray_edits, proof_of_change
 from statemachine.checks.outcomes import Facts, Failed, Missing, More, Outcome, Passed, Undecided
 from statemachine.checks.output import redo, written
 from statemachine.prompts import quote
@@ -53,7 +53,14 @@ def is_handed_out(record: Record, space: Workspace) -> Outcome:
             "uncommitted was there before, and is not under review. The changed files are:\n"
             + quote("\n".join(changes.names[:100]))
         )
-    shown = "\n".join(f"{each.check}: {each.result}: {each.detail}" for each in record.proofs)
+    # Steps after the one that made the change may have added to it.
+    proofs = [
+        proof_of_change(record, space)
+        if (each.check, each.result) == ("changed", "passed")
+        else each
+        for each in record.proofs
+    ]
+    shown = "\n".join(f"{each.check}: {each.result}: {each.detail}" for each in proofs)
     proof = f"\nWhat wfsm has checked:\n{quote(shown)}" if shown else ""
     care = "\nNo tests were run, so read with extra care." if record.tests == "not-run" else ""
     name = record.visit.step or ""

@@ -82,3 +82,15 @@ def test_a_topic_is_shown_without_a_title_that_it_repeats(others, description, s
     task = sm_init("the cache", classification=given).advance()[0]
 
     assert task_section(task).endswith(f"```text\n{shown}\n```")
+
+
+def test_the_reviewer_is_told_of_the_files_that_a_later_step_changed(repo):
+    step = '[steps.changelog]\nkind = "edit"\nprompt = "Add a line."\nafter = "implement"'
+    (repo / "wfsm.toml").write_text(step)
+    workflow = sm_init("add a page", quick=True)
+    drive(workflow, until="changelog")
+    (repo / "CHANGELOG.md").write_text("A page.")
+
+    drive(workflow, until="reviewer", edits=False)
+
+    assert "changed: passed: 2 files changed: CHANGELOG.md, work.txt" in workflow.next()[0].prompt
