@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput
-from classifiers.base.text import read_text
+from classifiers.base.text import count, read_text
 from classifiers.scope import Scope
 from statemachine.checks.edits import no_stray_edits
 from statemachine.checks.outcomes import Missing, Outcome, Passed
@@ -59,7 +59,7 @@ def write_or_revise(record: Record) -> list[Work]:
     return [Work(f"{subject}_plan", "Plan", "\n".join(brief))]
 
 
-def is_sound(record: Record, space: Workspace) -> Outcome:
+def can_be_followed(record: Record, space: Workspace) -> Outcome:
     """The plan can be carried out: it has open work in a possible order, or has been revised."""
     (task,) = record.visit.tasks
     path = record.path(task.output)
@@ -72,7 +72,9 @@ def is_sound(record: Record, space: Workspace) -> Outcome:
             return Missing({task.id: unchanged})
     except BadInput as error:
         return Missing({task.id: str(error)})
-    return Passed("the plan is sound", remarks={"Phases": "\n".join(unit.name for unit in units)})
+    summary = f"the plan is {'revised' if task.backup else 'written'}"
+    summary += f", with {count(len(units), 'open phase')}"
+    return Passed(summary, remarks={"Phases": "\n".join(unit.name for unit in units)})
 
 
 def _words(path: Path) -> list[str]:
@@ -83,7 +85,7 @@ STEP = Step(
     state=PLAN,
     role=PLANNER,
     tasks=write_or_revise,
-    checks=(written, is_sound, no_stray_edits),
+    checks=(written, can_be_followed, no_stray_edits),
     needs_plan=is_revision,
     writes_plan=True,
 )

@@ -113,6 +113,10 @@ def test_an_unsound_plan_is_refused(content, complaint):
         workflow.advance()
 
 
+def test_the_history_claims_only_what_was_checked_of_a_plan():
+    assert reach("implement").history()[-1]["reason"] == "the plan is written, with 2 open phases"
+
+
 def test_a_revised_plan_must_differ_from_its_backup(plan):
     workflow = reach("plan", "research-and-revise", plan=plan)
     assert workflow.next()[0].output == plan
