@@ -42,6 +42,7 @@ def follows_plan(record: Record) -> bool:
 def first_task(record: Record) -> list[Work]:
     if not follows_plan(record):
         return [Work("change", "The change", "Make the whole change requested.")]
+    _announce_skipped(record)
     return _task_for(record, _open_phases(record, promised=(), over=record.phases))
 
 
@@ -70,13 +71,18 @@ def next_phase(record: Record, space: Workspace) -> Outcome:
 
 
 def what_is_left(record: Record, space: Workspace) -> Outcome:
-    """Name the phases that were skipped, and keep what the implementers say that they left."""
-    units = plans.read_plan(record.path(record.plan or "")).units if follows_plan(record) else []
-    worked_on = {*record.phases, *record.visit.phases}
-    skipped = [f"{u.name} ({u.skipped})" for u in units if u.skipped and u.key not in worked_on]
-    notices = [f"Skipped in the plan: {'; '.join(skipped[:20])}."] if skipped else []
+    """Keep what the implementers say that they left."""
     left = "\n".join(one_line(e, 300) for each in space.accounts() for e in each.left_undone[:10])
-    return Passed(notices=notices, remarks={"Undone": left})
+    return Passed(remarks={"Undone": left})
+
+
+def _announce_skipped(record: Record) -> None:
+    """No check runs before the first task, so this notice cannot come from one."""
+    units = plans.read_plan(record.path(record.plan or "")).units
+    skipped = [f"{u.name} ({u.skipped})" for u in units if u.skipped and u.key not in record.phases]
+    notice = f"Skipped in the plan: {'; '.join(skipped[:20])}."
+    if skipped and notice not in record.notices:
+        record.notices = [*record.notices, notice]  # A dry run's copy shares the old list.
 
 
 def _open_phases(record: Record, *, promised: Collection[str], over: Collection[str]) -> list[Unit]:

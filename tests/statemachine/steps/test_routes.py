@@ -248,12 +248,15 @@ def test_hosts_ports_and_a_files_short_name_are_no_invented_citations(repo):
     assert [task.role for task in workflow.advance()] == ["planner"]
 
 
-def test_phases_that_the_plan_skips_are_named(plan):
+def test_phases_that_the_plan_skips_are_named_before_the_work(plan):
     plan.write_text("## Phase 1: Old [COMPLETE]\n## Phase 2: Report [skipped] tests\nDo it.\n")
     workflow = sm_init("carry it out", scope="implement-only", plan=plan)
 
+    with pytest.warns(WfsmWarning, match="Skipped in the plan: Phase 1: Old"):
+        workflow.advance()
+
     assert drive(workflow) == ["implementer"]
-    assert [notice for notice in workflow.notices if "Phase 1: Old" in notice]
+    assert workflow.notices == ["Skipped in the plan: Phase 1: Old (marked complete)."]
 
 
 def test_work_left_undone_stays_open_in_the_plan_and_is_not_handed_out_again(plan):
