@@ -14,7 +14,7 @@ from statemachine.plans.labels import label_of
 from statemachine.plans.model import MAX_HEADINGS, BadPlan
 from statemachine.plans.status import BOX, DEFERRED, box_status, heading_status
 from statemachine.plans.tables import status_cells
-from statemachine.plans.topics import CHECKS, Topic, topic_of
+from statemachine.plans.topics import CHECKS, Topic, topic_of, topic_of_item
 
 _LINE_LIMIT = 1000  # Patterns see no more of a line, which keeps reading linear.
 
@@ -51,7 +51,7 @@ class Box:
     skipped: str | None
     section: Section
     parent: "Box | None"
-    topic: Topic | None  # The section's, unless a line such as "Criteria:" leads in to the list.
+    topic: Topic | None  # The section's, unless its text or a lead-in such as "Criteria:" says.
     is_optional: bool  # It has Kiro's `*`, or is under a box that has.
 
 
@@ -138,7 +138,8 @@ class Document:
                     skipped = DEFERRED
                 lines = range(index, len(self.lines))
                 is_optional = bool(found["optional"] or (parent and parent.is_optional))
-                box = Box(found["text"], lines, skipped, section, parent, topic, is_optional)
+                own_topic = topic_of_item(found["text"]) or topic
+                box = Box(found["text"], lines, skipped, section, parent, own_topic, is_optional)
                 boxes.append(box)
                 around.append((indent, box))
         return boxes

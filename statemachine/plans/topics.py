@@ -53,6 +53,12 @@ _PATTERNS = {topic: re.compile(rf"(?:{topic.value})$") for topic in Topic}
 _MAX_WORDS = 5  # A longer heading is a sentence about work, whatever word it ends in.
 _PUT_OFF = re.compile(r"future|deferred|out.of.scope|post-mvp", re.IGNORECASE)
 _IMPERATIVE = re.compile(r"(?:add|build|create|implement|write|fix|update|remove|show|set up) ")
+_CHECKPOINT = re.compile(r"\W*\d+\.? (?:final )?checkpoint\W+(?:\w+ ){1,4}tests pass\W*", re.I)
+
+
+def topic_of_item(text: str) -> Topic | None:
+    """Kiro numbers "Checkpoint - Ensure all tests pass" as a task, though it is only a check."""
+    return Topic.CRITERIA if _CHECKPOINT.fullmatch(text) else None
 
 
 def topic_of(heading: str) -> Topic | None:

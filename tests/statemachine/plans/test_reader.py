@@ -179,6 +179,22 @@ def test_open_checks_on_a_finished_plan_are_named(units):
     assert (found[1].name, found[1].skipped) == ("Success criteria", "checks on finished work")
 
 
+@pytest.mark.parametrize(
+    ("title", "is_work"),
+    [
+        ("Checkpoint - Ensure all tests pass", False),
+        ("Final Checkpoint: make sure the tests pass.", False),
+        ("Checkpoint the model after each epoch", True),
+        ("Checkpoint - Ensure all tests pass, and publish the package", True),
+    ],
+)
+def test_a_checkpoint_that_only_runs_the_tests_is_no_unit(units, title, is_work):
+    """It goes to the last open unit, as other checks do."""
+    found = units(f"- [ ] 1. Parse\n- [ ] 2. Print\n- [ ] 3. {title}\n")
+
+    assert (len(found), title in found[-1].brief) == (3 if is_work else 2, True)
+
+
 def test_a_long_brief_points_to_the_rest(units):
     """A prompt stays small however long the unit is."""
     (unit,) = units("## Phase 1: A\n" + "A line of detail.\n" * 1000)
