@@ -4,9 +4,10 @@ Merges are worked out on trees, away from any checkout, so a conflict leaves no 
 """
 
 import os
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from classifiers.base.errors import WfsmError
@@ -100,6 +101,19 @@ def merge(git: Git, start: str, tree: str, tip: str) -> tuple[str, list[str]]:
         return tree, []
     # Giving both sides the parent `start` makes it the merge's base, even if `tip` was rewritten.
     sides = [plain_commit(git, side, start) for side in (f"{tip}^{{tree}}", tree)]
+    merged, conflicts = _merge_tree(git, sides)
+    if conflicts and (rules := git.resolve(f"{tip}:.gitattributes")):
+        # Git reads attributes such as `merge=union` from the checkout, which may be behind `tip`.
+        with tempfile.NamedTemporaryFile() as file:
+            Path(file.name).write_bytes(git("cat-file", "blob", rules))
+            config = {**git.config, "core.attributesFile": file.name}
+            retried = _merge_tree(replace(git, config=config), sides)
+        if set(retried[1]) < set(conflicts):
+            return retried
+    return merged, conflicts
+
+
+def _merge_tree(git: Git, sides: Sequence[str]) -> tuple[str, list[str]]:
     options = ("--write-tree", "--name-only", "--no-messages", "-z")
     fields = git.fields("merge-tree", *options, *sides, tolerated=1)
     if not fields:

@@ -430,3 +430,16 @@ def test_a_scratch_file_lands_with_a_warning(finished):
         workflow.land()
 
     assert files_of("main") == ["new.py", "new.py.bak"]
+
+
+@pytest.mark.parametrize("is_set_late", [False, True])
+def test_a_union_merge_lets_two_changelog_lines_land(finished, commit, repo, is_set_late):
+    """The attribute counts even if the base got it after the work began."""
+    attributes = {".gitattributes": "CHANGELOG.md merge=union\n"}
+    commit({"CHANGELOG.md": "# Changes\n"} | ({} if is_set_late else attributes))
+    workflow = finished({"CHANGELOG.md": "# Changes\n- Ours\n"})
+    commit({"CHANGELOG.md": "# Changes\n- Theirs\n"} | attributes)
+
+    workflow.land()
+
+    assert (repo / "CHANGELOG.md").read_text() == "# Changes\n- Theirs\n- Ours\n"
