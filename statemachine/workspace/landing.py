@@ -144,7 +144,8 @@ def _offer(work: Work) -> str | None:
         remote.push(branch, commit, trailers={*map(trailer_for, lineage(work.store, work.record))})
         work.note(pushed=commit)
     if work.state.pull_request is None:
-        _, title, body = work.git.text("cat-file", "commit", commit).split("\n\n", 2)
+        message = work.git.text("cat-file", "commit", commit).partition("\n\n")[2]
+        title, _, body = message.partition("\n\n")
         log = work.store.run_folder(work.record.id) / "pr.log"
         values = {"title": title, "body": body, "base": work.base, "branch": branch}
         said = pull_requests.open_request(

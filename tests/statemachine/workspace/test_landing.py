@@ -443,3 +443,17 @@ def test_a_union_merge_lets_two_changelog_lines_land(finished, commit, repo, is_
     workflow.land()
 
     assert (repo / "CHANGELOG.md").read_text() == "# Changes\n- Theirs\n- Ours\n"
+
+
+def test_a_pull_request_needs_no_commit_body(finished, commit, hook, repo, tmp_path):
+    """A commit-msg hook may strip it."""
+    said, remote = tmp_path / "said", tmp_path / "remote.git"
+    commit({"wfsm.toml": f"pr_command = 'echo \"$WFSM_TITLE|$WFSM_BODY\" > {said}'"})
+    git("clone", "--quiet", "--bare", str(repo), str(remote))
+    git("remote", "add", "origin", str(remote))
+    workflow = finished({"new.py": "x"})
+    hook("commit-msg", 'echo Short > "$1"')
+
+    workflow.land(pr=True)
+
+    assert said.read_text() == "Short|\n"
