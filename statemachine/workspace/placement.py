@@ -10,6 +10,7 @@ from classifiers.base.errors import BadInput, warn
 from classifiers.base.project import git_root
 from classifiers.base.text import one_line
 from classifiers.judgments.branch import classify_branch_type
+from classifiers.llm.backends import with_agent
 from statemachine.record import Record, Worktree
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import (
@@ -36,7 +37,7 @@ from statemachine.workspace.worktrees import (
 
 
 def branch_name(drafted: Record, home: Path | None) -> str:
-    judging = replace(drafted.settings.classifier, home=home)
+    judging = with_agent(replace(drafted.settings.classifier, home=home), drafted.settings.agent)
     return classify_branch_type(drafted.description, settings=judging).branch
 
 

@@ -9,8 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from statemachine import sm_init
 from statemachine.storage.store import Store
+from statemachine.workspace.placement import branch_name
 from tests.durability.children import Child, command
+from tests.support.models import install_program
 from tests.support.programs import REPO, git, require
 from tests.support.work import drive
 
@@ -179,3 +182,15 @@ def test_a_faulty_glob_in_copy_files_is_named(repo, wfsm, pattern):
 
     assert (outcome.code, f"copy_files cannot have '{pattern}'" in outcome.err) == (2, True)
     assert git("branch", "--format=%(refname:short)") == "main"
+
+
+def test_a_runs_own_agent_is_asked_for_the_branchs_type(repo, tmp_path, monkeypatch):
+    """It stands in for a missing back end, as for every other judgment."""
+    install_program("codex", f"touch {tmp_path}/asked; exit 1", tmp_path, monkeypatch)
+    workflow = sm_init("the cache", scope="full-implementation", mode="hybrid")
+    record = Store.find().load(workflow.id)
+    record.settings.agent = "codex"
+
+    branch_name(record, None)
+
+    assert (tmp_path / "asked").exists()
