@@ -6,9 +6,10 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput
+from classifiers.base.text import one_line
 from classifiers.scope import Scope
 from statemachine import plans
-from statemachine.checks.edits import changed_the_project, is_idle, made_a_change
+from statemachine.checks.edits import changed_the_project, is_idle, made_a_change, names_leftovers
 from statemachine.checks.outcomes import Ask, Missing, More, Outcome, Passed
 from statemachine.checks.output import written
 from statemachine.record import Record
@@ -28,7 +29,8 @@ You are implementing the work below, and only that. Follow the project's habits,
 tests for what you change, and run them. Do not weaken a test to make it pass. Leave other
 people's uncommitted work alone, and do not commit or push.""",
     form="Markdown: what you changed and why, and what you ran and what it showed. Put anything "
-    "that you did not do under `## Left undone`.",
+    "of your task that you did not do under `## Left undone`, one bullet for each, by its number "
+    "or words in the plan if it has any.",
 )
 
 
@@ -40,6 +42,7 @@ def follows_plan(record: Record) -> bool:
 def first_task(record: Record) -> list[Work]:
     if not follows_plan(record):
         return [Work("change", "The change", "Make the whole change requested.")]
+    _announce_skipped(record)
     return _task_for(record, _open_phases(record, promised=(), over=record.phases))
 
 
@@ -68,13 +71,18 @@ def next_phase(record: Record, space: Workspace) -> Outcome:
 
 
 def what_is_left(record: Record, space: Workspace) -> Outcome:
-    """Name the phases that were skipped, and keep what the implementers say that they left."""
-    units = plans.read_plan(record.path(record.plan or "")).units if follows_plan(record) else []
-    worked_on = {*record.phases, *record.visit.phases}
-    skipped = [f"{u.name} ({u.skipped})" for u in units if u.skipped and u.key not in worked_on]
-    notices = [f"Skipped in the plan: {'; '.join(skipped[:20])}."] if skipped else []
-    left = "\n".join(filter(None, (each.left_undone for each in space.accounts())))
-    return Passed(notices=notices, remarks={"Undone": left})
+    """Keep what the implementers say that they left."""
+    left = "\n".join(one_line(e, 300) for each in space.accounts() for e in each.left_undone[:10])
+    return Passed(remarks={"Undone": left})
+
+
+def _announce_skipped(record: Record) -> None:
+    """No check runs before the first task, so this notice cannot come from one."""
+    units = plans.read_plan(record.path(record.plan or "")).units
+    skipped = [f"{u.name} ({u.skipped})" for u in units if u.skipped and u.key not in record.phases]
+    notice = f"Skipped in the plan: {'; '.join(skipped[:20])}."
+    if skipped and notice not in record.notices:
+        record.notices = [*record.notices, notice]  # A dry run's copy shares the old list.
 
 
 def _open_phases(record: Record, *, promised: Collection[str], over: Collection[str]) -> list[Unit]:
@@ -92,7 +100,7 @@ def _open_phases(record: Record, *, promised: Collection[str], over: Collection[
 def _task_for(record: Record, queue: list[Unit]) -> list[Work]:
     return [
         Work(
-            slug=f"phase_{unit.key.replace('.', '_')}",
+            slug=plans.slug_for(unit.key),
             subject=unit.name,
             brief=f"Carry out {unit.name}\nThe plan is {record.path(record.plan or '')}. Leave its "
             f"other work to others, and the plan as it is: wfsm marks progress.\n\n{unit.brief}",
@@ -107,6 +115,6 @@ STEP = Step(
     state=IMPLEMENT,
     role=IMPLEMENTER,
     tasks=first_task,
-    checks=(written, made_a_change, next_phase, what_is_left, changed_the_project),
+    checks=(written, made_a_change, next_phase, what_is_left, names_leftovers, changed_the_project),
     needs_plan=follows_plan,
 )

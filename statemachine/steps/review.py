@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput
 from statemachine.checks.command import check_is_stale, own_check
-from statemachine.checks.edits import no_stray_edits
+from statemachine.checks.edits import no_stray_edits, proof_of_change
 from statemachine.checks.outcomes import Facts, Failed, Missing, More, Outcome, Passed, Undecided
 from statemachine.checks.output import redo, written
 from statemachine.prompts import quote
@@ -22,8 +22,9 @@ REVIEWER = Role(
     folder="reviews",
     instructions="""\
 You are reviewing the changes made for the request below. Read the changes themselves; a summary
-is only a claim. Check that the whole request is met, that the code is correct and safe, and that
-tests cover it and were not weakened. Block only on what must be fixed before merging.""",
+is only a claim. Check that the whole request is met, that the code is correct and safe, that tests
+cover it and were not weakened, and that no scratch file, such as a backup or saved output, is left
+among the changes. Block only on what must be fixed before merging.""",
     form="""\
 Markdown: a short summary; under `## Blocking issues`, one bullet for each with its file and line,
 or `None`; any suggestions under `## Suggestions`. The last line is `Verdict: ` and one word:
@@ -52,7 +53,14 @@ def is_handed_out(record: Record, space: Workspace) -> Outcome:
             "uncommitted was there before, and is not under review. The changed files are:\n"
             + quote("\n".join(changes.names[:100]))
         )
-    shown = "\n".join(f"{each.check}: {each.result}: {each.detail}" for each in record.proofs)
+    # Steps after the one that made the change may have added to it.
+    proofs = [
+        proof_of_change(record, space)
+        if (each.check, each.result) == ("changed", "passed")
+        else each
+        for each in record.proofs
+    ]
+    shown = "\n".join(f"{each.check}: {each.result}: {each.detail}" for each in proofs)
     proof = f"\nWhat wfsm has checked:\n{quote(shown)}" if shown else ""
     care = "\nNo tests were run, so read with extra care." if record.tests == "not-run" else ""
     name = record.visit.step or ""

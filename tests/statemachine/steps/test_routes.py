@@ -113,6 +113,10 @@ def test_an_unsound_plan_is_refused(content, complaint):
         workflow.advance()
 
 
+def test_the_history_claims_only_what_was_checked_of_a_plan():
+    assert reach("implement").history()[-1]["reason"] == "the plan is written, with 2 open phases"
+
+
 def test_a_revised_plan_must_differ_from_its_backup(plan):
     workflow = reach("plan", "research-and-revise", plan=plan)
     assert workflow.next()[0].output == plan
@@ -244,9 +248,38 @@ def test_hosts_ports_and_a_files_short_name_are_no_invented_citations(repo):
     assert [task.role for task in workflow.advance()] == ["planner"]
 
 
-def test_phases_that_the_plan_skips_are_named(plan):
+def test_phases_that_the_plan_skips_are_named_before_the_work(plan):
     plan.write_text("## Phase 1: Old [COMPLETE]\n## Phase 2: Report [skipped] tests\nDo it.\n")
     workflow = sm_init("carry it out", scope="implement-only", plan=plan)
 
+    with pytest.warns(WfsmWarning, match="Skipped in the plan: Phase 1: Old"):
+        workflow.advance()
+
     assert drive(workflow) == ["implementer"]
-    assert [notice for notice in workflow.notices if "Phase 1: Old" in notice]
+    assert workflow.notices == ["Skipped in the plan: Phase 1: Old (marked complete)."]
+
+
+def test_work_left_undone_stays_open_in_the_plan_and_is_not_handed_out_again(plan):
+    plan.write_text("- [ ] 1. Lend\n- [ ] 1.1 Check out\n- [ ] 1.2 Charge\n- [ ] 2. Remind\n")
+    workflow = reach("implement", "implement-only", plan=plan)
+    do(workflow, implementer="Did it.\n\n## Left undone\n- 1.2\n  - No rates are known.\n")
+    workflow.advance()
+
+    roles = drive(workflow, implementer="Did it.\n\n## Left undone\nNothing in this task.\n")
+
+    assert (roles, workflow.status) == (["implementer"], "complete")
+    assert [line[3] for line in plan.read_text().splitlines()] == [" ", "x", " ", "x"]
+
+
+def test_new_scratch_files_are_named_once_and_kept(repo):
+    (repo / "fixture.orig").write_text("Here before the work.")
+    workflow = reach("implement")
+    assert "Remove the scratch files" in workflow.next()[0].prompt
+    for name in ("app.py.bak", "app.py.rej", "fixture.orig"):
+        (repo / name).write_text("Written.")
+
+    drive(workflow)
+
+    (notice,) = (each for each in workflow.notices if "scratch" in each)
+    assert notice.endswith(": app.py.bak, app.py.rej.")
+    assert (repo / "app.py.bak").exists()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from classifiers import WfsmError
+from classifiers import WfsmError, WfsmWarning
 from classifiers.base.log import read_log
 from statemachine import sm_init, sm_load
 from tests.durability.children import command, race
@@ -421,3 +421,39 @@ def test_land_takes_what_the_inbox_shows_as_ready(finished, commit, wfsm):
     refusal(conflicting)
 
     assert wfsm("land", "--json").json["id"] == ready.id
+
+
+def test_a_scratch_file_lands_with_a_warning(finished):
+    workflow = finished({"new.py": "x", "new.py.bak": "x"})
+
+    with pytest.warns(WfsmWarning, match=r"look like scratch: new\.py\.bak\."):
+        workflow.land()
+
+    assert files_of("main") == ["new.py", "new.py.bak"]
+
+
+@pytest.mark.parametrize("is_set_late", [False, True])
+def test_a_union_merge_lets_two_changelog_lines_land(finished, commit, repo, is_set_late):
+    """The attribute counts even if the base got it after the work began."""
+    attributes = {".gitattributes": "CHANGELOG.md merge=union\n"}
+    commit({"CHANGELOG.md": "# Changes\n"} | ({} if is_set_late else attributes))
+    workflow = finished({"CHANGELOG.md": "# Changes\n- Ours\n"})
+    commit({"CHANGELOG.md": "# Changes\n- Theirs\n"} | attributes)
+
+    workflow.land()
+
+    assert (repo / "CHANGELOG.md").read_text() == "# Changes\n- Theirs\n- Ours\n"
+
+
+def test_a_pull_request_needs_no_commit_body(finished, commit, hook, repo, tmp_path):
+    """A commit-msg hook may strip it."""
+    said, remote = tmp_path / "said", tmp_path / "remote.git"
+    commit({"wfsm.toml": f"pr_command = 'echo \"$WFSM_TITLE|$WFSM_BODY\" > {said}'"})
+    git("clone", "--quiet", "--bare", str(repo), str(remote))
+    git("remote", "add", "origin", str(remote))
+    workflow = finished({"new.py": "x"})
+    hook("commit-msg", 'echo Short > "$1"')
+
+    workflow.land(pr=True)
+
+    assert said.read_text() == "Short|\n"
