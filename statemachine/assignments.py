@@ -51,6 +51,8 @@ def hand_out(record: Record, work: Sequence[Work]) -> None:
     for each, task in zip(work, record.visit.tasks, strict=True):
         record.visit.phases = list(each.phases or record.visit.phases)
         record.path(task.backup or task.output).parent.mkdir(parents=True, exist_ok=True)
+        if each.notice and each.notice not in record.notices:
+            record.notices.append(each.notice)
         if task.backup:
             write_atomically(record.path(task.backup), read_bytes(record.path(task.output)))
         if each.attachment:

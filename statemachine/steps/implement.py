@@ -42,14 +42,17 @@ def follows_plan(record: Record) -> bool:
 def first_task(record: Record) -> list[Work]:
     if not follows_plan(record):
         return [Work("change", "The change", "Make the whole change requested.")]
-    _announce_skipped(record)
-    return _task_for(record, _open_phases(record, promised=(), over=record.phases))
+    queue = _open_phases(record, promised=(), over=record.phases)
+    return _task_for(record, queue, notice=_skipped(record))
 
 
 def next_phase(record: Record, space: Workspace) -> Outcome:
     """Close the current phase, and hand out the next. One that changed nothing is not complete."""
     if not record.visit.phases:
-        return Passed("the change is made" if record.visit.tasks else "every phase was complete")
+        if record.visit.tasks:
+            return Passed("the change is made")
+        skipped = _skipped(record) if follows_plan(record) else ""
+        return Passed("every phase was complete", notices=[skipped] if skipped else [])
     (task,), (current, *rest) = record.visit.tasks, record.visit.phases
     did_nothing = record.flow.deep and is_idle(record, space) and not space.output(task).no_change
     phases = {current: not did_nothing}
@@ -76,13 +79,10 @@ def what_is_left(record: Record, space: Workspace) -> Outcome:
     return Passed(remarks={"Undone": left})
 
 
-def _announce_skipped(record: Record) -> None:
-    """No check runs before the first task, so this notice cannot come from one."""
+def _skipped(record: Record) -> str:
     units = plans.read_plan(record.path(record.plan or "")).units
     skipped = [f"{u.name} ({u.skipped})" for u in units if u.skipped and u.key not in record.phases]
-    notice = f"Skipped in the plan: {'; '.join(skipped[:20])}."
-    if skipped and notice not in record.notices:
-        record.notices = [*record.notices, notice]  # A dry run's copy shares the old list.
+    return f"Skipped in the plan: {'; '.join(skipped[:20])}." if skipped else ""
 
 
 def _open_phases(record: Record, *, promised: Collection[str], over: Collection[str]) -> list[Unit]:
@@ -97,7 +97,7 @@ def _open_phases(record: Record, *, promised: Collection[str], over: Collection[
     return [u for u in units if u.key in promised or not (u.skipped or u.key in over)]
 
 
-def _task_for(record: Record, queue: list[Unit]) -> list[Work]:
+def _task_for(record: Record, queue: list[Unit], notice: str = "") -> list[Work]:
     return [
         Work(
             slug=plans.slug_for(unit.key),
@@ -106,6 +106,7 @@ def _task_for(record: Record, queue: list[Unit]) -> list[Work]:
             f"other work to others, and the plan as it is: wfsm marks progress.\n\n{unit.brief}",
             reading=unit.reading,
             phases=[each.key for each in queue],
+            notice=notice,
         )
         for unit in queue[:1]
     ]

@@ -36,6 +36,7 @@ class Work(Struct):
     revises: str | None = None  # A file of the user's, which is the output.
     step: str | None = None  # The step whose role does it, if not the current one.
     redoes: str | None = None
+    notice: str = ""  # What the user should know before it begins.
 
 
 class Step(Struct):
