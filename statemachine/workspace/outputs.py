@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
@@ -20,18 +20,33 @@ _FRONT_MATTER = re.compile(r"\A\s*+---\n(?:[\w-]+:.*\n)++---")
 _COMMENT = re.compile(r"<!--[^<>]*-->")
 # A label at the start of a line, in any dress: `Status: X`, `**Status:** X`, `- Status: X`.
 _LABEL = r"(?im)^[ \t#*_>`+-]*+{}[ \t*_`]*+:[ \t*_`]*+(.*)"
+_OWN_LINES = re.compile(_LABEL.format("(?:status|no[ _-](?:test|change)s?)"))
+_UNDONE = re.compile(r"(?im)^[*_]*+left undone[*_]*+(?::[ \t*_]*+|$)")
+_PHASE = re.compile(r"(?i)[\W_]*+(?:phase|task|step|stage|milestone) \d")
 _STATUS = re.compile(r"(?i)\W*+(done|blocked|too[ _-]?big)(?![^\W_])[\W_]*+(.*)")
 _CITATION = re.compile(r"(?<![\w/.:@-])(/?[\w.-]++(?:/[\w.-]++)*+):\d")
 _NO_FILE = re.compile(r"^[^.]*$|\.(?:\d+|com|org|net|io|dev|local|internal)$")
-_NOTHING = re.compile(r"(?i)\W*(?:(?:nothing|none|n/a)(?: (?:in|for|from) this \w+)?)?\W*")
+_NOTHING = re.compile(
+    r"(?is)[\W_]*+(?:$|(?:nothing|none|n/a)"
+    r"(?:[ *_]*+(?:$|[^\w ])| (?:else|further|remains|(?:(?:is|was) )?left|(?:in|for|from) this)\b)"
+    r"(?!.*(?:\b(?:but|except|apart|other than|however|only|not|deferred|skipped)|n['’]t)\b))"
+)
+_NO_REASON = re.compile(r"(?i)[\W_]*+(?:none|n/a)?[\W_]*+")
 _IN_A_LIST = 3  # The parser's level for the text of a list's item.
+_DEEPEST_HEADING = 6
 
 
 class _Block(NamedTuple):
     kind: str  # `heading`, `prose` or `code`.
     text: str
-    level: int
+    level: int  # A heading's rank, or how deeply any other block is nested.
     line: int
+
+
+class _Status(NamedTuple):
+    word: str = ""  # As written.
+    rest: str = ""  # Of its line.
+    line: int = 0
 
 
 class Output:
@@ -57,7 +72,7 @@ class Output:
     def question(self) -> str | None:
         """What a blocked agent asks, as written: what follows its status, or else its section."""
         word, rest, line = self._status
-        if word != "blocked":
+        if word.lower() != "blocked":
             return None
         after = "\n".join([rest, *self._lines[line + 1 :]]).strip()
         if re.search(r"[^\W_]", after):
@@ -70,7 +85,7 @@ class Output:
 
     @property
     def too_big(self) -> bool:
-        return self._status[0].startswith("too")
+        return self._status.word.lower().startswith("too")
 
     @property
     def no_change(self) -> str | None:
@@ -88,19 +103,24 @@ class Output:
 
     @property
     def left_undone(self) -> list[str]:
-        """The entries under that heading, each with what is nested in it."""
+        """The entries under that heading or label, each with what is nested in it."""
         entries: list[str] = []
-        inside = False
+        depth = 0  # Of the heading whose section is being read.
         for block in self._blocks:
+            text = block.text
             if block.kind == "heading":
-                inside = "undone" in block.text.lower()
-            elif inside and block.kind == "prose":
-                own = re.split(_LABEL.format("(?:status|no[ _-](?:test|change)s?)"), block.text)[0]
+                if not 0 < depth < block.level:
+                    depth = block.level if "undone" in text.lower() else 0
+                continue
+            if block.kind == "prose" and (label := _UNDONE.search(text)):
+                depth, text = depth or _DEEPEST_HEADING, text[label.end() :]
+            if depth and block.kind == "prose":
+                own = _OWN_LINES.split(text)[0].strip()
                 if entries and block.level > _IN_A_LIST:
                     entries[-1] += f" {own}"
-                elif not _NOTHING.fullmatch(own):
+                elif not _NOTHING.match(own):
                     entries.append(own)
-        return entries
+        return [*entries, "The rest, which was found too big."] if self.too_big else entries
 
     @property
     def cited_files(self) -> list[str]:
@@ -130,7 +150,7 @@ class Output:
             _Block(
                 kinds.get(last.type, "prose") if token.type == "inline" else "code",
                 token.content,
-                token.level,
+                int(last.tag[1]) if last.type == "heading_open" else token.level,
                 token.map[0] if token.map else 0,
             )
             for last, token in zip([*tokens[:1], *tokens], tokens, strict=False)
@@ -138,20 +158,47 @@ class Output:
         ]
 
     @cached_property
-    def _status(self) -> tuple[str, str, int]:
-        """The status that ends it, the rest of that line, and the line's place in `_lines`."""
-        for kind, text, _, start in reversed([b for b in self._blocks if b.kind != "code"]):
-            for line in reversed(list(re.finditer(_LABEL.format("status"), text))):
-                if status := _STATUS.match(line[1]):
-                    return status[1].lower(), status[2], start + text.count("\n", 0, line.start())
-            if kind == "heading" and not re.search("(?i)question|block", text):
-                break  # A status further up is that of a section, such as a plan's phase.
-        return "", "", 0
+    def _status(self) -> _Status:
+        """The last status in capitals, as the prompt has it, or else one in the last section."""
+        headings = [block for block in self._blocks if block.kind == "heading"]
+        end = max(
+            (b.line for b in headings if not re.search("(?i)question|block", b.text)), default=0
+        )
+        phases = [block.line for block in headings if _PHASE.match(block.text)]
+        # In a plan, a status before the last phase or right under its heading is a phase's own.
+        of_phases = range(phases[0], self._line_after(phases[-1]) + 1) if phases[1:] else ()
+        stated = [
+            _Status(found[1], found[2], line)
+            for line, value in self._labelled("status")
+            if (found := _STATUS.match(value)) and line not in of_phases
+            # Under a heading "Status", a sentence may merely begin with such a word.
+            if found[1].isupper() or _OWN_LINES.search(self._lines[line])
+        ]
+        # A reviewer that goes on to its verdict has said what it thinks of the change.
+        verdict = max((line for line, _ in self._labelled("verdict")), default=0)
+        capitals = [each for each in stated if each.word.isupper() and each.line >= verdict]
+        return (capitals or [each for each in stated if each.line >= end] or [_Status()])[-1]
 
     def _reason(self, label: str) -> str | None:
-        prose = (block.text for block in self._blocks if block.kind != "code")
-        found = (match[1] for text in prose for match in re.finditer(_LABEL.format(label), text))
-        return next((one_line(each, 300) for each in found if re.search(r"\w", each)), None)
+        values = (value for _, value in self._labelled(label) if not _OWN_LINES.match(value))
+        return next(
+            (one_line(each, 300) for each in values if not _NO_REASON.fullmatch(each)), None
+        )
+
+    def _labelled(self, label: str) -> Iterator[tuple[int, str]]:
+        """Yield each value of a label, and its line. One that stands alone has the next line's."""
+        for kind, text, _, start in (b for b in self._blocks if b.kind != "code"):
+            ending = ":" if kind == "heading" and ":" not in text else ""
+            for found in re.finditer(_LABEL.format(label), text + ending):
+                line = start + text.count("\n", 0, found.start())
+                if found[1].strip():
+                    yield line, found[1]
+                elif (below := self._line_after(line)) != line:
+                    yield below, self._lines[below]
+
+    def _line_after(self, line: int) -> int:
+        """Find the next line that is not blank, or stay on the last."""
+        return next((n for n in range(line + 1, len(self._lines)) if self._lines[n].strip()), line)
 
 
 def absent_among(names: Sequence[str], root: Path) -> list[str]:
