@@ -134,7 +134,7 @@ def _start_over_in_full(record: Record, reason: str) -> None:
         for artifact in record.artifacts
     ]
     moves.void(record, record.flow.steps)
-    record.completed_states, record.sent_back = [], []
+    record.completed_states, record.sent_back, record.remarks = [], [], {}
     record.rounds, record.rechecks, record.failure = 0, 0, None
     record.size = "large"
     record.flow = flow_for(record.scope, record.settings, name=record.flow.name)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from classifiers.base.files import write_atomically
-from classifiers.base.text import decode, read_bytes
+from classifiers.base.text import decode, read_bytes, read_text
 from statemachine.plans.document import Document
 from statemachine.plans.model import MAX_PLAN_BYTES, Account
 from statemachine.plans.reader import find_parts
@@ -41,3 +41,13 @@ def mark_units(
                 pieces[2 * line] = mark(pieces[2 * line], done)
     if (marked := (bom + "".join(pieces)).encode(codec, errors) + data[end:]) != data:
         write_atomically(path.resolve(), marked)
+
+
+def stays_open(path: Path, key: str, account: Account) -> bool:
+    """Tell whether `account` costs this unit a mark that it would otherwise get."""
+    document = Document(read_text(path, limit=MAX_PLAN_BYTES, lenient=True), str(path))
+    _, parts = find_parts(document)
+    return any(
+        part.key == key and earned_marks(document, part, parts, account) != part.marks
+        for part in parts
+    )

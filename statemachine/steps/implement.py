@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from classifiers.base.errors import BadInput
@@ -30,7 +31,7 @@ tests for what you change, and run them. Do not weaken a test to make it pass. L
 people's uncommitted work alone, and do not commit or push.""",
     form="Markdown: what you changed and why, and what you ran and what it showed. Put anything "
     "of your task that you did not do under `## Left undone`, one bullet for each, by its number "
-    "or words in the plan if it has any.",
+    "or words in the plan if it has any. If you did it all, leave that heading out.",
 )
 
 
@@ -61,7 +62,9 @@ def next_phase(record: Record, space: Workspace) -> Outcome:
     except BadInput as error:
         return Missing({task.id: str(error)})
     if not queue:
-        return Passed("every phase is complete", phases=phases)
+        is_whole = not (record.remarks.get("Undone") or space.output(task).left_undone)
+        summary = "every phase is complete" if is_whole else "the phases are over, with work undone"
+        return Passed(summary, phases=phases)
     work = _task_for(record, queue)
     if not (added := [unit.key for unit in queue if unit.key not in rest]):
         return More(work, phases=phases)
@@ -74,9 +77,19 @@ def next_phase(record: Record, space: Workspace) -> Outcome:
 
 
 def what_is_left(record: Record, space: Workspace) -> Outcome:
-    """Keep what the implementers say that they left."""
-    left = "\n".join(one_line(e, 300) for each in space.accounts() for e in each.left_undone[:10])
-    return Passed(remarks={"Undone": left})
+    """Keep what the implementer says that it left, and say so if that keeps its phase open."""
+    left = [entry for task in record.visit.tasks for entry in space.output(task).left_undone]
+    if not left:
+        return Passed()
+    lines = [record.remarks.get("Undone", ""), *(one_line(entry, 300) for entry in left[:10])]
+    plan, notices = record.path(record.plan or ""), []
+    with suppress(BadInput):  # The next check says what is wrong with the plan.
+        if any(plans.stays_open(plan, key, plans.Account(left)) for key in record.visit.phases[:1]):
+            notices.append(
+                f"{record.visit.tasks[0].subject} is not marked as done in {plan}, because its "
+                f"implementer left undone: {one_line('; '.join(left), 300)}"
+            )
+    return Passed(remarks={"Undone": "\n".join(filter(None, lines))}, notices=notices)
 
 
 def _skipped(record: Record) -> str:
@@ -116,6 +129,6 @@ STEP = Step(
     state=IMPLEMENT,
     role=IMPLEMENTER,
     tasks=first_task,
-    checks=(written, made_a_change, next_phase, what_is_left, names_leftovers, changed_the_project),
+    checks=(written, made_a_change, what_is_left, next_phase, names_leftovers, changed_the_project),
     needs_plan=follows_plan,
 )

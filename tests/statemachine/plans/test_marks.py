@@ -100,6 +100,14 @@ KIRO = """\
         (["Late fees", "1.3"], " x   "),
         (["Most of task 1"], "     "),
         (["2 of the cases"], "     "),
+        (["Did not run the slow tests", "Late fees were not verified in a browser"], "xxx  "),
+        (["An unrelated warning", "Did not commit, as told", "The later phases"], "xxx  "),
+        (["I did not get to these:", "1.2"], " x   "),
+        (["Could not verify 1.2"], " x   "),
+        (["Did not write the late fees, and did not run the tests"], " x   "),
+        (["Did not run the migration"], "     "),
+        (["The rates, because of an unrelated bug"], "     "),
+        (["Commit messages for each loan"], "     "),
     ],
 )
 def test_work_that_was_left_undone_is_not_ticked(write, left, ticks):
@@ -109,6 +117,17 @@ def test_work_that_was_left_undone_is_not_ticked(write, left, ticks):
     for _ in range(2):
         mark_units(plan, ["1"], done=True, accounts={"1": Account(left)})
         assert "".join(line[3] for line in plan.read_text().splitlines()) == ticks
+
+
+@pytest.mark.parametrize(
+    ("left", "ticks"), [("Did not run the tests", "x x"), ("Step 3: Commit, as told", "xxx")]
+)
+def test_a_run_that_was_left_keeps_only_its_own_box_open_and_a_commit_none(write, left, ticks):
+    plan = write("## Task 1: A\n- [ ] Add tests\n- [ ] Run tests\n- [ ] **Step 3: Commit**\n")
+
+    mark_units(plan, ["1"], done=True, accounts={"1": Account([left])})
+
+    assert "".join(line[3] for line in plan.read_text().splitlines()[1:]) == ticks
 
 
 def test_a_heading_is_not_marked_complete_above_work_that_was_left(write):

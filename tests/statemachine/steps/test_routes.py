@@ -4,6 +4,7 @@ import pytest
 
 from classifiers import WfsmWarning
 from statemachine import BadInput, MissingEvidence, Refused, sm_init, sm_load
+from statemachine.view import record_of
 from tests.support.programs import git
 from tests.support.work import PLAN, do, drive
 
@@ -263,12 +264,34 @@ def test_work_left_undone_stays_open_in_the_plan_and_is_not_handed_out_again(pla
     plan.write_text("- [ ] 1. Lend\n- [ ] 1.1 Check out\n- [ ] 1.2 Charge\n- [ ] 2. Remind\n")
     workflow = reach("implement", "implement-only", plan=plan)
     do(workflow, implementer="Did it.\n\n## Left undone\n- 1.2\n  - No rates are known.\n")
-    workflow.advance()
+    with pytest.warns(WfsmWarning, match="1. Lend is not marked as done .* 1.2 No rates"):
+        workflow.advance()
 
     roles = drive(workflow, implementer="Did it.\n\n## Left undone\nNothing in this task.\n")
 
     assert (roles, workflow.status) == (["implementer"], "complete")
     assert [line[3] for line in plan.read_text().splitlines()] == [" ", "x", " ", "x"]
+    assert len(workflow.notices) == 1
+
+
+def test_a_phase_that_its_agent_gave_up_as_too_big_is_not_ticked(plan):
+    plan.write_text("- [ ] 1. Lend\n")
+    workflow = reach("implement", "implement-only", plan=plan)
+
+    drive(workflow, implementer="I began.\n\nStatus: TOO_BIG\n")
+
+    assert plan.read_text() == "- [ ] 1. Lend\n"
+    assert workflow.notices[0].endswith("The rest, which was found too big.")
+
+
+def test_what_a_blocked_agent_left_is_not_reported_once_it_is_done(plan):
+    workflow = reach("implement", "implement-only", plan=plan)
+    drive(workflow, implementer="## Left undone\n- All of it\n\nStatus: BLOCKED\nWhich port?")
+    workflow.answer("8080")
+
+    drive(workflow)
+
+    assert (workflow.status, record_of(workflow).remarks.get("Undone")) == ("complete", None)
 
 
 def test_new_scratch_files_are_named_once_and_kept(repo):
