@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from statemachine import moves, steps
 from statemachine.checks.edits import proof_of_change
-from statemachine.flows import skips_the_change
+from statemachine.flows import owes_a_change
 from statemachine.record import FlowStep, Proof, Record
 from statemachine.workspace.workspace import Workspace
 
@@ -43,7 +43,7 @@ def seal_proof(record: Record, space: Workspace) -> None:
     # A later step's edit does not make up for a change that was never made.
     if (
         flow.deep
-        and (flow.edits or skips_the_change(record.scope, record.settings))
+        and owes_a_change(record.scope, flow, record.settings)
         and ("changed" not in proofs or proofs["changed"].result == "passed")
     ):
         proofs["changed"] = proof_of_change(record, space)

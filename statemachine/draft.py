@@ -16,7 +16,7 @@ from classifiers.scope import Scope
 from classifiers.stage import accept, classify, classify_follow_up
 from statemachine import plans
 from statemachine.config import Settings
-from statemachine.flows import PREPARATION, flow_for, named_workflow
+from statemachine.flows import PREPARATION, flow_for, named_workflow, owes_a_change
 from statemachine.folders import specs_root
 from statemachine.follow_ups import carry_over, open_plan
 from statemachine.plans.search import plan_at, plan_named_in
@@ -156,8 +156,16 @@ def _cautions(record: Record, root: Path, *, is_guessed: bool) -> list[str]:
     settings, flow, cautions = record.settings, record.flow, []
     if is_guessed and not record.continues and refers_back(record.description):
         cautions.append("This seems to lean on earlier work, which only `wfsm continue` keeps.")
+    listed = {name for own in settings.workflows.values() for name in own.steps}
+    cautions += [
+        f"[steps.{name}] never runs: give it `after`, or list it in one of [workflows]."
+        for name, own in settings.steps.items()
+        if not own.after and name not in listed
+    ]
     if not record.scope.changes_code:
         return cautions
+    if not flow.edits and owes_a_change(record.scope, flow, settings):
+        cautions.append(f"{flow.name} has no step here that makes the change that is asked for.")
     places = {*flow.route, *(step.name for step in flow.steps)}
     if settings.ask_before and places.isdisjoint(settings.ask_before):
         cautions.append(f"This route has no {' or '.join(settings.ask_before)} to ask before.")

@@ -58,9 +58,10 @@ def flow_for(
     return build_flow(name, _without(settings.skip, joined, settings), settings)
 
 
-def skips_the_change(scope: Scope, settings: Settings) -> bool:
-    """Tell whether `skip` names the very step that does what such a request asks for."""
-    return not {"implement", "debug"}.intersection(FLOWS[scope]).isdisjoint(settings.skip)
+def owes_a_change(scope: Scope, flow: Flow, settings: Settings) -> bool:
+    """Tell whether the work must change the project, even if `wfsm.toml` leaves no step for it."""
+    makers = {"implement", "debug"}.intersection(FLOWS[scope])
+    return flow.edits or bool(makers if flow.name == scope else makers.intersection(settings.skip))
 
 
 def listed_steps(name: str, settings: Settings) -> list[str]:

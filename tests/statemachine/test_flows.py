@@ -278,3 +278,25 @@ def test_the_short_route_keeps_the_documenter_where_it_makes_the_change(repo):
     (repo / "wfsm.toml").write_text('[workflows.docs]\nsteps = ["research", "document"]')
 
     assert sm_init("explain the cache", workflow="docs", size="small").steps == ["document"]
+
+
+@pytest.mark.parametrize(
+    "config",
+    ['[workflows.full-implementation]\nsteps = ["research"]', 'skip = ["implement", "document"]'],
+)
+def test_a_change_that_no_step_makes_is_warned_of_and_never_verified(repo, config):
+    (repo / "wfsm.toml").write_text(f'test_command = "true"\n{config}')
+    workflow = sm_init("add a page", scope="full-implementation")
+
+    drive(workflow, edits=False)
+
+    assert (workflow.status, workflow.verified) == ("complete", False)
+    assert "has no step here that makes the change" in workflow.notices[0]
+
+
+def test_a_step_that_no_workflow_has_is_named(repo):
+    (repo / "wfsm.toml").write_text(TEAM + '[steps.audit]\nkind = "report"\nprompt = "Look."')
+
+    (notice,) = sm_init("how does the cache work", scope="research-only").notices
+
+    assert notice.startswith("[steps.audit] never runs")
