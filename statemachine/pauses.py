@@ -11,7 +11,7 @@ from statemachine.record import Baseline, Failure, Pause, PauseKind, Record
 
 
 class _Kind(NamedTuple):
-    way_on: str  # What to type, with ID for the workflow's id.
+    way_on: str  # What to type. ID is the workflow's id, and MENDER the step to send work to.
     approvable: bool = False
     # Whether `resume` answers it, given the settings as they then are.
     resumable: Callable[[Record], bool] = lambda record: False
@@ -19,7 +19,7 @@ class _Kind(NamedTuple):
 
 
 _APPROVE = "`wfsm approve --id ID`"
-_CHANGE = "`wfsm rewind debug --reason TEXT --id ID`"
+_CHANGE = "`wfsm rewind MENDER --reason TEXT --id ID`"
 _KINDS: dict[PauseKind, _Kind] = {
     "unsure": _Kind(
         f"Go on with {_APPROVE}, or change it with `wfsm correct SCOPE --id ID`.",
@@ -153,7 +153,9 @@ def stop_at_cap(record: Record) -> None:
 
 
 def _way_on(record: Record, kind: PauseKind) -> str:
-    return _KINDS[kind].way_on.replace(" ID", f" {record.id}")
+    step, author = record.step, record.flow.author
+    mender = (step and step.on_failure) or (author and author.name) or record.state
+    return _KINDS[kind].way_on.replace("MENDER", mender).replace(" ID", f" {record.id}")
 
 
 def _particulars(record: Record, pause: Pause) -> str:

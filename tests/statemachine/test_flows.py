@@ -300,3 +300,21 @@ def test_a_step_that_no_workflow_has_is_named(repo):
     (notice,) = sm_init("how does the cache work", scope="research-only").notices
 
     assert notice.startswith("[steps.audit] never runs")
+
+
+@pytest.mark.parametrize(
+    ("config", "role", "step"),
+    [
+        ('[steps.critic]\nkind = "review"\nprompt = "Look."\nafter = "plan"', "critic", "plan"),
+        ('skip = ["debug"]', "reviewer", "implement"),
+    ],
+)
+def test_an_undecided_review_names_a_step_that_the_work_can_go_back_to(repo, config, role, step):
+    (repo / "wfsm.toml").write_text(config)
+    workflow = sm_init("add a page", scope="full-implementation")
+    drive(workflow, **{role: "Is it wanted?\n\nVerdict: NEEDS_DISCUSSION\n"})
+    assert f"`wfsm rewind {step} --reason" in workflow.pause_reason
+
+    workflow.rewind(step, "Keep it short.")
+
+    assert [task.step for task in workflow.next()] == [step]
