@@ -73,7 +73,7 @@ def _note(record: Record, space: Workspace, step: FlowStep, facts: Facts) -> Non
     for proof in facts.get("proofs", ()):
         record.proofs = [each for each in record.proofs if each.check != proof.check]
         record.proofs.append(replace(proof, step=step.name))
-    record.notices += facts.get("notices", ())
+    record.notices += [each for each in facts.get("notices", ()) if each not in record.notices]
     record.remarks |= facts.get("remarks", {})
     record.tests = facts.get("tests", record.tests)
     record.review = facts.get("verdict", record.review)

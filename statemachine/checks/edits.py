@@ -55,7 +55,7 @@ def names_leftovers(record: Record, space: Workspace) -> Outcome:
     """Name the new files that look like scratch, once. They may be wanted, so they stay."""
     names = space.changes_since(record.baseline.tree if record.baseline else None).new_leftovers
     notice = f"New files look like scratch, and count as part of the work: {', '.join(names[:20])}."
-    return Passed(notices=[notice] if names and notice not in record.notices else [])
+    return Passed(notices=[notice] if names else [])
 
 
 def is_idle(record: Record, space: Workspace) -> bool:

@@ -318,3 +318,11 @@ def test_an_undecided_review_names_a_step_that_the_work_can_go_back_to(repo, con
     workflow.rewind(step, "Keep it short.")
 
     assert [task.step for task in workflow.next()] == [step]
+
+
+def test_a_notice_that_each_round_finds_again_is_given_once(repo):
+    workflow = sm_init("add a page", quick=True, test_command="date +%N >> made.py", max_rounds=2)
+
+    drive(workflow, reviewer=CHANGES)
+
+    assert sum("while the tests ran" in notice for notice in workflow.notices) == 1
