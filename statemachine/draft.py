@@ -1,6 +1,7 @@
 """Working out the workflow that a request needs. All that can be refused is settled here."""
 
 import os
+import re
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from statemachine.suites.detect import detect_test_command, other_suites
 
 _PLAN_USERS = (Scope.RESEARCH_AND_REVISE, Scope.FULL_IMPLEMENTATION, Scope.IMPLEMENT_ONLY)
 _MAY_BE_SMALL = (Scope.FULL_IMPLEMENTATION, Scope.DEBUG_ONLY)
+_OF_A_PLAN = re.compile(r"(?i)\b(?:plan|phase|step|task)")
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,11 @@ def draft(
     scope = classification.workflow_type
     if plan is None and scope in _PLAN_USERS and not request.quick:
         plan = plan_named_in(text, root, specs, any_document=scope is Scope.RESEARCH_AND_REVISE)
-    if plan is None and earlier and scope in (*_PLAN_USERS, *_MAY_BE_SMALL) and not request.quick:
+    is_small = _is_small(request, classification, settings)
+    is_aside = request.quick or (is_small and _stands_alone(text, classification))
+    if plan is None and earlier and scope in (*_PLAN_USERS, *_MAY_BE_SMALL) and not is_aside:
         plan = open_plan(earlier)
-    short = request.quick or (plan is None and _is_small(request, classification, settings))
+    short = request.quick or (plan is None and is_small)
     subject = subject_slug(text)
     record = Record(
         id=_unused_id(subject, store),
@@ -149,6 +153,11 @@ def _is_small(request: Request, classification: Classification, settings: Settin
         *(s.name for s in short.steps),
     }
     return left_out.isdisjoint(settings.ask_before)
+
+
+def _stands_alone(text: str, classification: Classification) -> bool:
+    """Tell a small request of its own, such as a typo, from one to carry out the earlier plan."""
+    return classification.size == "small" and not (refers_back(text) or _OF_A_PLAN.search(text))
 
 
 def _cautions(record: Record, root: Path, *, is_guessed: bool) -> list[str]:

@@ -174,6 +174,20 @@ def test_research_a_plan_and_a_build_are_one_piece_of_work(wfsm, tmp_path):
     assert (last["verified"], last["folder"]) == (True, str(sm_load(last["continues"]).folder))
 
 
+@pytest.mark.parametrize(
+    ("text", "builds"),
+    [
+        ("fix the typo in README.md", False),
+        ("build the cache", True),
+        ("rename it, as planned", True),
+    ],
+)
+def test_a_small_request_of_its_own_does_not_carry_out_the_earlier_plan(wfsm, text, builds):
+    drive(sm_init("plan a cache", scope="research-and-plan"))
+
+    assert bool(wfsm("continue", text, "--dry-run", "--json").json["units"]) is builds
+
+
 def test_a_follow_up_says_what_it_follows_and_what_it_is_spared(wfsm):
     drive(earlier := sm_init("research the cache"))
 
