@@ -11,9 +11,9 @@ from classifiers.base.text import one_line
 from classifiers.scope import Scope
 from statemachine import plans
 from statemachine.checks.edits import changed_the_project, is_idle, made_a_change, names_leftovers
-from statemachine.checks.outcomes import Ask, Missing, More, Outcome, Passed
+from statemachine.checks.outcomes import Ask, Finished, Missing, More, Outcome, Passed
 from statemachine.checks.output import written
-from statemachine.record import Record
+from statemachine.record import Proof, Record
 from statemachine.states import IMPLEMENT
 from statemachine.steps.step import Role, Step, Work
 
@@ -50,10 +50,7 @@ def first_task(record: Record) -> list[Work]:
 def next_phase(record: Record, space: Workspace) -> Outcome:
     """Close the current phase, and hand out the next. One that changed nothing is not complete."""
     if not record.visit.phases:
-        if record.visit.tasks:
-            return Passed("the change is made")
-        skipped = _skipped(record) if follows_plan(record) else ""
-        return Passed("every phase was complete", notices=[skipped] if skipped else [])
+        return Passed("the change is made") if record.visit.tasks else _nothing_open(record, space)
     (task,), (current, *rest) = record.visit.tasks, record.visit.phases
     did_nothing = record.flow.deep and is_idle(record, space) and not space.output(task).no_change
     phases = {current: not did_nothing}
@@ -90,6 +87,20 @@ def what_is_left(record: Record, space: Workspace) -> Outcome:
                 f"implementer left undone: {one_line('; '.join(left), 300)}"
             )
     return Passed(remarks={"Undone": "\n".join(filter(None, lines))}, notices=notices)
+
+
+def _nothing_open(record: Record, space: Workspace) -> Outcome:
+    """With no phase to do and no change so far, no agent has anything to review or document."""
+    summary, skipped = "every phase was complete", _skipped(record) if follows_plan(record) else ""
+    notices = [skipped] if skipped else []
+    if (
+        record.flow.deep
+        and record.baseline
+        and space.changes_since(record.baseline.tree).names == []
+    ):
+        proof = Proof("changed", "noted", "nothing changed: the plan has no open work")
+        return Finished(summary, proofs=[proof], notices=notices)
+    return Passed(summary, notices=notices)
 
 
 def _skipped(record: Record) -> str:

@@ -260,6 +260,14 @@ def test_phases_that_the_plan_skips_are_named_before_the_work(plan):
     assert workflow.notices == ["Skipped in the plan: Phase 1: Old (marked complete)."]
 
 
+def test_a_plan_with_no_open_work_costs_no_agent_call(plan):
+    plan.write_text("## Phase 1: Old\n- [x] Parse\n")
+    workflow = sm_init("carry it out", scope="full-implementation", plan=plan, test_command="true")
+
+    assert (drive(workflow), workflow.status, workflow.verified) == ([], "complete", False)
+    assert workflow.proof[0]["detail"] == "nothing changed: the plan has no open work"
+
+
 def test_work_left_undone_stays_open_in_the_plan_and_is_not_handed_out_again(plan):
     plan.write_text("- [ ] 1. Lend\n- [ ] 1.1 Check out\n- [ ] 1.2 Charge\n- [ ] 2. Remind\n")
     workflow = reach("implement", "implement-only", plan=plan)
