@@ -50,5 +50,6 @@ def _first_tasks(drafted: Record) -> list[Assignment]:
 
 
 def _units(record: Record) -> list[Unit]:
-    follows_it = record.plan and record.flow.edits and record.size != "small"
+    is_built = record.flow.has("implement") and not record.flow.has("plan")
+    follows_it = record.plan and is_built and record.size != "small"
     return read_plan(record.path(record.plan or "")).units if follows_it else []

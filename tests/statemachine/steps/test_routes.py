@@ -268,6 +268,14 @@ def test_a_plan_with_no_open_work_costs_no_agent_call(plan):
     assert workflow.proof[0]["detail"] == "nothing changed: the plan has no open work"
 
 
+def test_a_dry_run_lists_no_phases_of_a_plan_that_is_only_read(plan, wfsm):
+    shown = wfsm(
+        "run", "fix it", "--scope", "debug-only", "--plan", plan.name, "--dry-run", "--json"
+    )
+
+    assert shown.json["units"] == []
+
+
 def test_work_left_undone_stays_open_in_the_plan_and_is_not_handed_out_again(plan):
     plan.write_text("- [ ] 1. Lend\n- [ ] 1.1 Check out\n- [ ] 1.2 Charge\n- [ ] 2. Remind\n")
     workflow = reach("implement", "implement-only", plan=plan)
