@@ -10,7 +10,11 @@ from classifiers.rules.clauses import Mood
 from classifiers.rules.cues import NO_ASK, Cues
 from classifiers.rules.diagnosis import wants_only_diagnosis
 from classifiers.rules.evidence import Evidence
-from classifiers.rules.follow_ups import leans_on_earlier_work, scope_of_bare_follow_up
+from classifiers.rules.follow_ups import (
+    leans_on_earlier_work,
+    only_raises_a_point,
+    scope_of_bare_follow_up,
+)
 from classifiers.rules.model import fitted_weights, probabilities
 from classifiers.rules.sizes import size_by
 from classifiers.rules.steps import Reading, Step
@@ -59,7 +63,7 @@ def classify_by_rules(text: str, earlier_request: str = "") -> Classification:
         ceiling, doubt = _EVEN_ODDS, "does not read as English, so this is a guess"
     elif leans and not earlier_request:
         ceiling, doubt = _EVEN_ODDS, "leans on earlier work, which `wfsm continue` keeps"
-    elif not leans and _is_vague(evidence):
+    elif not leans and (_is_vague(evidence) or only_raises_a_point(text)):
         ceiling, doubt = _SUREST_GUESS, "has no clear ask, so this is a guess"
     else:
         ceiling, doubt = _cautious_ceiling(chances), ""

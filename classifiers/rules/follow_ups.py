@@ -22,6 +22,10 @@ _EARLIER_WORK = re.compile(
     r"|as (?:discuss|agree)|your (?:plan|finding|suggestion|recommendation|proposal)"
     r"|option <number>|the above|that plan)"
 )
+# "What about a tooltip?" and "what about hiding it?" propose something, where others only ask.
+_RAISES_A_POINT = re.compile(
+    r"\W*+(?:\w++,? )?what about (?!an? |we |you |\w+ing\b)[^.?!\n]*+\W*+", re.IGNORECASE
+)
 _SCOPE_OF_STEP = {
     Step.PLAN: Scope.RESEARCH_AND_PLAN,
     Step.EXECUTE: Scope.FULL_IMPLEMENTATION,
@@ -45,6 +49,11 @@ def leans_on_earlier_work(readings: Sequence[Reading]) -> bool:
     lemmas = " ".join(word.lemma for word in words)
     is_alone = opening is readings[-1]
     return _points_back(opening, is_alone=is_alone) or bool(_EARLIER_WORK.search(lemmas))
+
+
+def only_raises_a_point(text: str) -> bool:
+    """Tell whether `text` names a concern, and asks for nothing: "what about Unicode?"."""
+    return _RAISES_A_POINT.fullmatch(text) is not None
 
 
 def scope_of_bare_follow_up(readings: Sequence[Reading]) -> Scope | None:

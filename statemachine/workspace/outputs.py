@@ -23,7 +23,7 @@ _LABEL = r"(?im)^[ \t#*_>`+-]*+{}[ \t*_`]*+:[ \t*_`]*+(.*)"
 _OWN_LINES = re.compile(_LABEL.format("(?:status|no[ _-](?:test|change)s?)"))
 _UNDONE = re.compile(r"(?im)^[*_]*+left undone[*_]*+(?::[ \t*_]*+|$)")
 _PHASE = re.compile(r"(?i)[\W_]*+(?:phase|task|step|stage|milestone) \d")
-_STATUS = re.compile(r"(?i)\W*+(done|blocked|too[ _-]?big)(?![^\W_])[\W_]*+(.*)")
+_STATUS = re.compile(r"(?i)\W*+(done|blocked|too[ _-]?big|partial|incomplete)(?![^\W_])[\W_]*+(.*)")
 _CITATION = re.compile(r"(?<![\w/.:@-])(/?[\w.-]++(?:/[\w.-]++)*+):\d")
 _NO_FILE = re.compile(r"^[^.]*$|\.(?:\d+|com|org|net|io|dev|local|internal)$")
 _NOTHING = re.compile(
@@ -120,7 +120,10 @@ class Output:
                     entries[-1] += f" {own}"
                 elif not _NOTHING.match(own):
                     entries.append(own)
-        return [*entries, "The rest, which was found too big."] if self.too_big else entries
+        if self.too_big:
+            return [*entries, "The rest, which was found too big."]
+        is_partial = self._status.word.lower() in ("partial", "incomplete")
+        return entries or (["Some of it, says its status."] if is_partial else [])
 
     @property
     def cited_files(self) -> list[str]:

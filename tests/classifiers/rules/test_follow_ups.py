@@ -60,6 +60,9 @@ def test_a_follow_up_with_its_own_subject_has_the_topics_of_both():
     assert (names, answer.research_complexity) == (["Refresh tokens", "How sessions expire"], 2)
 
 
-@pytest.mark.parametrize("text", ["no, don't build it", "thanks", "hmm", "should we build it?"])
+@pytest.mark.parametrize(
+    "text",
+    ["no, don't build it", "thanks", "hmm", "should we build it?", "ok, what about unicode?"],
+)
 def test_a_follow_up_that_gives_no_order_never_edits_unasked(text):
     assert classify_follow_up(text, EARLIER, settings=OFFLINE).edit_confidence < 0.7

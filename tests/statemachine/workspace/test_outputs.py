@@ -71,3 +71,8 @@ def test_an_excuse_needs_a_reason_which_may_stand_below_it(read, text, reason):
 )
 def test_work_left_undone_is_read_under_a_heading_or_a_label(read, text, entries):
     assert read(text).left_undone == entries
+
+
+def test_a_status_of_partial_says_that_work_is_left(read):
+    assert read("I began.\n\nStatus: PARTIAL").left_undone == ["Some of it, says its status."]
+    assert read("## Left undone\n- The cache\n\nStatus: INCOMPLETE").left_undone == ["The cache"]
