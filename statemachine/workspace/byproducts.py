@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from classifiers.base.files import write_atomically
 from statemachine.workspace.git import GitError
+from statemachine.workspace.ignored_work import IgnoredWork
 from statemachine.workspace.snapshots import Snapshots
 
 
@@ -37,7 +38,8 @@ class ByProducts:
         """Note what the commands that run in the block write."""
         seen = self._load()
         before = self._times(seen)
-        yield
+        with IgnoredWork(self._snapshots.top).excusing():
+            yield
         if before is None or self._notes is None:
             return
         written = {

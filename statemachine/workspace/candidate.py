@@ -6,7 +6,9 @@ from typing import NoReturn
 
 from classifiers.base.errors import WfsmError, warn
 from classifiers.base.text import one_line
+from statemachine.proof.bench import Bench
 from statemachine.proof.prove import prove, recheck
+from statemachine.proof.run import Run
 from statemachine.proof.terms import Finding, Report
 from statemachine.record import Record
 from statemachine.workspace.byproducts import ByProducts
@@ -62,6 +64,7 @@ class Candidate:
         work.move(self._tree, self._merged, self._tip)
         if not self.files:
             return self._tip
+        self._try_without_ignored_files()
         report = self._prove()
         if not self._leave_out_by_products():
             return self._tip
@@ -83,6 +86,29 @@ class Candidate:
         work.note(commit=commit, failure=None)
         return commit
 
+    def _try_without_ignored_files(self) -> None:
+        """Fail if the tests pass only with files that the work made and that no commit takes."""
+        work = self._work
+        if not (names := work.ignored.names(work.origin)):
+            return
+        bench = Bench(work.space.ground(f"landing-{work.state.failures + 1}-without-ignored"))
+
+        def run_without() -> Run:
+            with work.ignored.set_aside(names):
+                return bench.run(None)
+
+        with ByProducts(work.snapshots).watching():
+            if bench.command and not (without := run_without()).succeeded:
+                whole = bench.run(work.snapshots.take())
+                # A flaky test is unlikely to fail twice.
+                if _has_lost(whole, without) and _has_lost(whole, run_without()):
+                    self._fail(
+                        f"the tests need {name_files(names, 5)}, which git ignores",
+                        "Move what they need, or change .gitignore so that git keeps it. "
+                        f"Without it:\n\n{without.output}",
+                    )
+        warn(f"The work made {name_files(names, 5)}, which git ignores and the commit lacks.")
+
     def _leave_out_by_products(self) -> bool:
         """Drop the files that the landing's run has shown to be no work. Tell if any is left."""
         shown = ByProducts(self._work.snapshots).among(sorted(self._added))
@@ -97,13 +123,13 @@ class Candidate:
         # Git writes this file once the pre-commit hook has passed.
         draft = work.top / git.text("rev-parse", "--git-path", "COMMIT_EDITMSG")
         draft.unlink(missing_ok=True)
-        git("read-tree", "--reset", tree_with(git, self._tip, self.files))
+        git("read-tree", "--reset", tree := tree_with(git, self._tip, self.files))
         try:
             options = ("--quiet", "--cleanup=whitespace", "--file=-")
             timeout = work.record.settings.task_timeout
             run_hooked(git, "commit", *options, stdin=message, timeout=timeout)
         except HookError as error:
-            git("reset", "--quiet", self._tip, "--")
+            work.unstage(tree, self._tip)
             # A formatter's hook mends the files and then refuses, to have them staged again.
             if self._note_edits(work.state.seen, work.snapshots.take()) and not is_last_try:
                 raise
@@ -171,6 +197,11 @@ class Candidate:
             f"`wfsm rewind debug --id {work.record.id}` hands that to an agent, on the new base. "
             f"The work is whole in {work.top}.",
         )
+
+
+def _has_lost(before: Run, after: Run) -> bool:
+    lost = {case.id for case in before.passes} - {case.id for case in after.passes}
+    return not after.succeeded and (before.succeeded or bool(lost))
 
 
 def _is_worse(finding: Finding, record: Record) -> bool:

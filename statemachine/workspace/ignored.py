@@ -115,6 +115,19 @@ def named_files(folder: Path, patterns: Sequence[str]) -> list[Path]:
     return [Path(os.path.normpath(path)) for path in found]
 
 
+def project_files_under(path: Path) -> Iterator[Path]:
+    """Yield the files at or under the ignored `path` that are no dependency, cache or secret."""
+    is_installed = path.name in _DEPENDENCIES or os.path.exists(path / "pyvenv.cfg")
+    if is_installed or not _is_needed(path):
+        return
+    if path.is_symlink() or not path.is_dir():
+        yield path
+        return
+    with suppress(OSError):
+        for child in path.iterdir():
+            yield from project_files_under(child)
+
+
 def _is_needed(path: Path) -> bool:
     if os.path.exists(path / "pyvenv.cfg"):
         return True

@@ -24,6 +24,7 @@ from statemachine.workspace.branches import (
 from statemachine.workspace.changes import written_since
 from statemachine.workspace.git import Git
 from statemachine.workspace.hooks import run_hooked
+from statemachine.workspace.ignored_work import IgnoredWork
 from statemachine.workspace.orphans import setting_up
 from statemachine.workspace.pull_requests import Remote
 from statemachine.workspace.shared_base import SharedBase
@@ -105,7 +106,9 @@ def in_new_worktree(store: Store, drafted: Record) -> Iterator[Record]:
         placed.path(placed.folder).parent.mkdir(parents=True, exist_ok=True)
         if drafted.plan:
             _bring_plan(drafted.path(drafted.plan), placed.path(drafted.plan))
-        furnish(root, top, tree, store.home, settings, store.run_folder(drafted.id) / "setup.log")
+        log = store.run_folder(drafted.id) / "setup.log"
+        with IgnoredWork(tree).excusing():
+            furnish(root, top, tree, store.home, settings, log)
         snapshots = Workspace(store, placed).snapshots
         local = written_since(snapshots, snapshots.of_commit(start))
         worktree = Worktree(str(tree), str(top), start, local)

@@ -14,6 +14,8 @@ from statemachine.workspace.sharers import follower_of, sharers_of
 from statemachine.workspace.work import Work, kept_ref, reports_of, work_locked
 from statemachine.workspace.worktrees import remove_worktree
 
+_MAX_IGNORED_BYTES = 10_000_000  # More is taken to be a build.
+
 
 def reason_to_keep(work: Work, *, can_save: bool = False) -> str | None:
     """Say what would be lost with the worktree; with `can_save`, what `save` could not keep."""
@@ -105,7 +107,8 @@ def _has_own_commits(work: Work, tip: str | None) -> bool:
 
 
 def _copy_reports(work: Work, sharers: list[Record], reports: Path) -> None:
-    """Keep what no commit takes: reports, plans, and `.env` files that the work made."""
+    """Keep what no commit takes: reports, plans, and the `.env` and ignored files of the work."""
+    work.ignored.put_back()
     products, local = work.snapshots.products, work.state.local
     paths = {path for each in sharers for path in reports_of(each)}
     paths |= {
@@ -113,6 +116,9 @@ def _copy_reports(work: Work, sharers: list[Record], reports: Path) -> None:
         for name in uncommitted(work.git)
         if (name in products and name.endswith(".md")) or (is_env_file(name) and name not in local)
     }
+    ignored = [work.top / name for name in work.ignored.names(work.origin)]
+    if sum(path.lstat().st_size for path in ignored) <= _MAX_IGNORED_BYTES:
+        paths.update(ignored)
     for path in (path for path in paths if path.is_relative_to(work.top) and path.exists()):
         twin = reports / path.relative_to(work.top)
         twin.parent.mkdir(parents=True, exist_ok=True)

@@ -28,7 +28,8 @@ from statemachine.workspace.changes import (
     written_since,
 )
 from statemachine.workspace.dependencies import differing_manifests
-from statemachine.workspace.git import Git
+from statemachine.workspace.git import Git, terminated
+from statemachine.workspace.ignored_work import IgnoredWork
 from statemachine.workspace.names import name_files
 from statemachine.workspace.pull_requests import Remote
 from statemachine.workspace.shared_base import SharedBase
@@ -49,6 +50,7 @@ class Work:
         self.repository = Git(self.origin)  # For when the worktree may be gone.
         self.base = record.base or _base_of(self.origin)
         self.snapshots = self.space.snapshots
+        self.ignored = IgnoredWork(self.top)
 
     def note(self, **fields: Any) -> None:
         """Save fields of the worktree's record."""
@@ -112,6 +114,15 @@ class Work:
         self.note(moving=[tree, merged, tip])
         self._finish_move()
 
+    def unstage(self, tree: str, tip: str) -> None:
+        """Leave `tree` uncommitted on `tip`. Ignored files stay staged, or they would be no work."""
+        git = self.git
+        git("reset", "--quiet", tip, "--")
+        added = [f"./{name}" for name, how in differences(git, tip, tree).items() if how == "A"]
+        asked = ("check-ignore", "-z", "--stdin")
+        if forced := added and git.fields(*asked, stdin=terminated(added), tolerated=1):
+            git("update-index", "--add", "--remove", "-z", "--stdin", stdin=terminated(forced))
+
     def recover(self) -> None:
         """Require the worktree, on its branch, and mend what a killed process may have left."""
         require_branch(self.record)
@@ -125,6 +136,7 @@ class Work:
         asked = [word for name in files for word in ("--git-path", f"{name}.lock")]
         for lock in self.git.text("rev-parse", *asked).split("\n"):
             (self.top / lock).unlink(missing_ok=True)
+        self.ignored.put_back()
         if self.state.moving:
             # A person may have edited since, and finishing the move overwrites files.
             self.keep(tree_with(self.git, "HEAD", self.changes("HEAD").work))
@@ -147,7 +159,7 @@ class Work:
     def _finish_move(self) -> None:
         tree, merged, tip = self.state.moving
         rewrite_files(self.git, tree, merged)
-        self.git("reset", "--quiet", tip, "--")
+        self.unstage(merged, tip)
         manifests = differing_manifests(
             differences(self.git, tree, merged),
             lambda name: self.snapshots.read(tree, name),
@@ -166,7 +178,8 @@ class Work:
             )
             return {}
         before, log = self.snapshots.take(), self.store.run_folder(self.record.id) / "setup.log"
-        run_setup(settings, Path(self.record.workdir), self.top, self.origin, log)
+        with self.ignored.excusing():
+            run_setup(settings, Path(self.record.workdir), self.top, self.origin, log)
         return written_since(self.snapshots, before)
 
 

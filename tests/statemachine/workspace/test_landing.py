@@ -119,6 +119,33 @@ def test_uncommitted_work_is_never_overwritten(finished, repo, wfsm, name):
     assert [(repo / each).read_text() for each in (name, "aside")] == ["theirs", "mine"]
 
 
+def test_work_whose_tests_need_an_ignored_file_does_not_land(finished, commit):
+    """The base would be broken. Once git is told to keep the file, it lands."""
+    commit({".gitignore": "data/\n"})
+    suite = "test ! -e new.py || test -e data/rates.csv"
+    workflow = finished({"new.py": "x", "data/rates.csv": "1"}, "--test-command", suite)
+    commit({"other.py": "x"})
+
+    assert "the tests need data/rates.csv, which git ignores" in refusal(workflow).message
+    git("-C", str(workflow.workdir), "add", "--force", "data/rates.csv")
+    commit({"another.py": "x"})
+    workflow.land()
+    assert files_of("main") == ["data/rates.csv", "new.py"]
+
+
+def test_an_ignored_file_that_the_work_made_is_named_and_kept(finished, commit, repo):
+    """What the tests themselves write is neither."""
+    commit({".gitignore": "data/\n"})
+    suite = "mkdir -p data; date > data/ran"
+    workflow = finished({"new.py": "x", "data/notes.txt": "1"}, "--test-command", suite)
+
+    with pytest.warns(WfsmWarning, match="made data/notes.txt, which git ignores"):
+        workflow.land()
+
+    kept = repo / ".wfsm/reports" / workflow.id / "data"
+    assert (files_of("main"), [path.name for path in kept.iterdir()]) == (["new.py"], ["notes.txt"])
+
+
 def test_only_complete_and_verified_work_lands_unasked(start, repo):
     """`--unverified` is the way past the second."""
     workflow = start()
