@@ -1,6 +1,7 @@
 """Calling git on a folder that is named, never on the one that the environment points to."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -50,6 +51,9 @@ class Git:
             )
         except OSError as error:
             raise self.error(str(error)) from error
+        if -done.returncode in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            # Ctrl-C reaches git too, but only one of our threads. The others must record nothing.
+            raise KeyboardInterrupt
         if done.returncode not in (0, tolerated):
             raise self.error(os.fsdecode(done.stderr))
         return done.stdout

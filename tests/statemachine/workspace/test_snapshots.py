@@ -232,3 +232,16 @@ def test_the_store_is_private_and_survives_git_clean(repo):
     shutil.rmtree(repo / ".git")
     git("init", "--quiet")
     assert git("status", "--porcelain").split() == ["??", "app.py"]
+
+
+def test_an_interrupted_git_is_no_answer(repo, tmp_path, monkeypatch):
+    """Taken for "not known", a Ctrl-C would leave the work unverified for good."""
+    (program := tmp_path / "bin/git").parent.mkdir(exist_ok=True)
+    program.write_text("#!/bin/sh\nkill -TERM $$\n")
+    program.chmod(0o755)
+    snapshots = Snapshots(repo, repo / ".wfsm")
+    assert snapshots.take()
+    monkeypatch.setenv("PATH", str(program.parent))
+
+    with pytest.raises(KeyboardInterrupt):
+        snapshots.take()
