@@ -1,19 +1,36 @@
 """Branches: naming one, finding where it is checked out, and moving it on without harm."""
 
+import os
+import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from classifiers.base.errors import WfsmError
 from classifiers.base.files import locked, make_home
 from statemachine.record import Record
-from statemachine.workspace.git import Git, GitError
-from statemachine.workspace.hooks import run_to_the_end
+from statemachine.workspace.git import Git
+from statemachine.workspace.hooks import HookError, run_to_the_end
 from statemachine.workspace.names import name_files
+
+_LOCK_WAITS, _LOCK_POLL = 20, 0.1  # Editors take the index's lock for a moment, to show a status.
+# The files in git's folder that show an operation to be under way.
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-apply/applying": "`git am`",
+}
+# These name the branch that a detached checkout will return to.
+_DETACHING = {
+    "rebase-merge/head-name": "rebase",
+    "rebase-apply/head-name": "rebase",
+    "BISECT_START": "bisection",
+}
 
 
 class InTheWay(WfsmError):
-    """The user's uncommitted work lies where a landing would write. No agent can help."""
+    """The user's uncommitted work, or unfinished git command, bars a landing. No agent can help."""
 
     code = "uncommitted"
 
@@ -95,7 +112,10 @@ def require_room(git: Git, home: Path, branch: str, names: Collection[str]) -> N
 def fast_forward(
     git: Git, home: Path, branch: str, old: str, new: str, *, timeout: float, holding: Sequence[int]
 ) -> bool:
-    """Move `branch`, and the files where it is checked out. False if it is no longer at `old`."""
+    """Move `branch`, and the files where it is checked out.
+
+    False means that someone else's git came between, and that another try may do.
+    """
     names = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
     with branches_locked(home):
         checkout = _checkout_with_room(git, branch, names)
@@ -111,7 +131,9 @@ def fast_forward(
         there = Git(checkout or git.folder, config={"maintenance.auto": "false"})
         try:
             run_to_the_end(there, *arguments, timeout=timeout, holding=holding)
-        except GitError:
+        except HookError as error:
+            if "index.lock" in error.output and tip_of(git, branch) == old:
+                return False
             # A hook may fail after the branch has moved, and a person may have committed before.
             if (tip := tip_of(git, branch)) in (old, None):
                 raise
@@ -120,8 +142,14 @@ def fast_forward(
 
 
 def _checkout_with_room(git: Git, branch: str, names: Collection[str]) -> Path | None:
-    holders = (path for path, name in checkouts(git).items() if name == branch and path.is_dir())
-    if (checkout := next(holders, None)) is None:
+    found = {path: name for path, name in checkouts(git).items() if (path / ".git").exists()}
+    for path in (path for path, name in found.items() if name in (branch, None)):
+        if operation := _operation_on(Git(path), branch, is_detached=found[path] is None):
+            raise InTheWay(
+                f"{branch} cannot move during your {operation} in {path}.",
+                "Finish or abort that, then run `wfsm land` again.",
+            )
+    if (checkout := next((path for path in found if found[path] == branch), None)) is None:
         return None
     there = Git(checkout)
     edited, tracked = set(uncommitted(there)), set(there.fields("ls-files", "-z"))
@@ -137,3 +165,24 @@ def _checkout_with_room(git: Git, branch: str, names: Collection[str]) -> Path |
             "Commit, stash or move that, then run `wfsm land` again.",
         )
     return checkout
+
+
+def _operation_on(git: Git, branch: str, *, is_detached: bool) -> str | None:
+    """Name what a person has begun on `branch` in this checkout, and has not finished."""
+    folder = Path(git.text("rev-parse", "--absolute-git-dir"))
+    if is_detached:
+        for name, operation in _DETACHING.items():
+            with suppress(OSError):
+                named = os.fsdecode((folder / name).read_bytes()).strip()
+                if named.removeprefix("refs/heads/") == branch:
+                    return operation
+        return None
+    if begun := [operation for name, operation in _OPERATIONS.items() if (folder / name).exists()]:
+        return begun[0]
+    if git("ls-files", "--unmerged"):
+        return "unresolved conflict"
+    for _ in range(_LOCK_WAITS):
+        if not (folder / "index.lock").exists():
+            return None
+        time.sleep(_LOCK_POLL)
+    return "git command, which holds index.lock,"

@@ -1,5 +1,7 @@
 """`land` puts proved work on its base, or lands nothing and keeps everything."""
 
+import subprocess
+
 import pytest
 
 from classifiers import WfsmError, WfsmWarning
@@ -117,6 +119,33 @@ def test_uncommitted_work_is_never_overwritten(finished, repo, wfsm, name):
     git("checkout", "--", "app.py")
     workflow.land()
     assert [(repo / each).read_text() for each in (name, "aside")] == ["theirs", "mine"]
+
+
+@pytest.mark.parametrize(
+    ("begin", "end", "named"),
+    [
+        ("git merge side", "git merge --abort", "merge"),
+        ("git rebase side", "git rebase --abort", "rebase"),
+        ("git cherry-pick side; git add app.py", "git cherry-pick --abort", "cherry-pick"),
+        ("git merge --squash side", "git reset --hard", "unresolved conflict"),
+        ("touch .git/index.lock", "rm .git/index.lock", "git command"),
+    ],
+)
+def test_a_landing_waits_for_the_users_own_git(finished, commit, begin, end, named):
+    """It is the refusal that `work` tries again."""
+    workflow = finished({"new.py": "x"})
+    git("switch", "--create", "side")
+    commit({"app.py": "side"})
+    git("switch", "main")
+    commit({"app.py": "main"})
+    subprocess.run(begin, shell=True, capture_output=True)
+
+    error = refusal(workflow)
+    subprocess.run(end, shell=True, check=True, capture_output=True)
+    workflow.land()
+
+    assert (error.code, f"during your {named}" in error.message) == ("uncommitted", True)
+    assert files_of("main") == ["new.py"]
 
 
 def test_work_whose_tests_need_an_ignored_file_does_not_land(finished, commit):
