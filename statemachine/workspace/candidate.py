@@ -1,5 +1,6 @@
 """Making the one commit that a landing offers: on the base's tip, and proved there."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NoReturn
@@ -25,6 +26,9 @@ from statemachine.workspace.names import leftovers_among, name_files
 from statemachine.workspace.sharers import lineage, unverified_among
 from statemachine.workspace.unreviewed import last_checked, with_edits
 from statemachine.workspace.work import Work
+
+# How shells, husky and pre-commit say that a hook's program is not installed.
+_NO_PROGRAM = re.compile(r"command not found|\d: \S+: not found$|`\S+` not found", re.MULTILINE)
 
 
 class NotLanded(WfsmError):
@@ -133,7 +137,7 @@ class Candidate:
             # A formatter's hook mends the files and then refuses, to have them staged again.
             if self._note_edits(work.state.seen, work.snapshots.take()) and not is_last_try:
                 raise
-            if error.exit_status == 1 and not draft.exists():
+            if error.exit_status == 1 and not (draft.exists() or _NO_PROGRAM.search(error.output)):
                 said = error.output.rpartition("\n")[2] or "it said nothing"
                 self._fail(f"the pre-commit hook refused it: {said}", error.output)
             raise WfsmError(error.message, error.hint, code=error.code) from None

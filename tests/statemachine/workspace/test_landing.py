@@ -224,6 +224,7 @@ def test_what_a_hook_changes_is_proved_again(finished, hook, repo, script, lands
 @pytest.mark.parametrize(
     ("name", "script", "cause"),
     [
+        ("pre-commit", "no-such-linter", "not found"),
         ("commit-msg", "echo no ticket; exit 1", "no ticket"),
         ("pre-commit", "sleep 60", "did not end within 1 s"),
     ],
