@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from classifiers.base.errors import BadInput, warn
+from classifiers.base.errors import BadInput, WfsmError, warn
 from classifiers.base.project import git_root
 from classifiers.base.text import one_line
 from classifiers.judgments.branch import classify_branch_type
@@ -94,7 +94,7 @@ def in_new_worktree(store: Store, drafted: Record) -> Iterator[Record]:
         start = begun.start if begun else SharedBase(Git(top), store.home, drafted).tip()
     else:
         base = choose_base(root, drafted.base)
-        start = _start(Git(top), base, drafted)
+        start = _start(Git(top), base, drafted, _merged_before(store, drafted))
     wanted = (drafted.shared and drafted.branch) or branch_name(drafted, store.home)
     with setting_up(store, drafted.id, top, tree, start) as announce:
         if tree.exists():
@@ -115,13 +115,31 @@ def in_new_worktree(store: Store, drafted: Record) -> Iterator[Record]:
         yield replace(placed, branch=branch, base=base, worktree=worktree)
 
 
-def _start(git: Git, base: str | None, drafted: Record) -> str:
+def _start(git: Git, base: str | None, drafted: Record, merged: list[str]) -> str:
+    """Pick the commit to start from. Pull requests are merged on the remote, which may be ahead."""
     start = git.text("rev-parse", f"refs/heads/{base}" if base else "HEAD")
-    if base and drafted.settings.land == "pr":
-        # Pull requests are merged on the remote, which may be ahead.
-        remote = git.resolve(Remote(git, base, drafted.settings.task_timeout).tracking)
-        return remote if remote and git.is_ancestor(start, remote) else start
-    return start
+    by_request = drafted.settings.land == "pr"
+    if not (base and (by_request or merged)):
+        return start
+    remote = Remote(git, base, drafted.settings.task_timeout)
+    if not (theirs := git.resolve(remote.tracking)):
+        return start
+    lacks_one = any(git.is_ancestor(c, theirs) and not git.is_ancestor(c, start) for c in merged)
+    if lacks_one and not by_request:
+        raise WfsmError(
+            f"The work that it comes after is merged on {remote.name}, and your {base} lacks it.",
+            f"Pull {base}.",
+            code="base-behind",
+        )
+    return theirs if by_request and (lacks_one or git.is_ancestor(start, theirs)) else start
+
+
+def _merged_before(store: Store, drafted: Record) -> list[str]:
+    """List the commits by which the pull requests of the workflows in `--after` were merged."""
+    others = filter(None, map(store.get, drafted.ticket.after if drafted.ticket else ()))
+    return [
+        each.landed for each in others if each.landed and each.worktree and each.worktree.pushed
+    ]
 
 
 def _bring_plan(plan: Path, copy: Path) -> None:

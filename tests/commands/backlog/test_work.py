@@ -294,3 +294,27 @@ def test_a_worktree_that_a_landing_is_removing_is_not_read(backlog, wfsm, monkey
 
     assert "warning" not in worked.err
     assert backlog.landings() == [first, second]
+
+
+@pytest.mark.parametrize("land", ["pr", None])
+def test_work_never_starts_without_the_merged_request_that_it_follows(backlog, wfsm, land):
+    """If it is to land on the local base, it waits for a pull."""
+    backlog.configure(pr_command="true", **({"land": land} if land else {}))
+    remote = str(backlog.folder / "remote.git")
+    git("clone", "--quiet", "--bare", ".", remote)
+    git("remote", "add", "origin", remote)
+    first = backlog.add()
+    second = backlog.add("add a flag", "--after", first)
+    backlog.work()
+    branch = wfsm("land", "--pr", "--json", "--id", first).json["branch"]
+    git("-C", remote, "update-ref", "refs/heads/main", branch)
+    backlog.commit({"mine.txt": "x"})
+
+    backlog.work()
+    if not land:
+        assert "your main lacks it" in backlog.status(second)["pause_reason"]
+        git("pull", "--quiet", "--rebase", "origin", "main")
+        wfsm("resume", second)
+        backlog.work()
+
+    assert Path(backlog.status(second)["workdir"], f"{first}.py").exists()
