@@ -76,7 +76,7 @@ class Allowance:
         if cap is not None and round(cap - spent, 8) <= 0:
             return f"${spent:.2f} is spent, and --max-cost is ${cap:.2f}."
         if self._calls >= self._max_calls:
-            return f"The agents have had the {self._max_calls} tries that --max-calls allows."
+            return f"The agents have had all the tries that --max-calls allows: {self._max_calls}."
         return None
 
     @property

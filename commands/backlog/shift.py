@@ -55,9 +55,11 @@ class Shift:
             with claim(self._store, workflow_id) as workflow:
                 if self.is_due(workflow.record, lane, self._store.get):
                     (self._run if lane == "run" else self._land)(workflow, progress)
+        except Busy:
+            self._put_off(workflow_id, lane, _BUSY_AGAIN)
         except WfsmError as error:
             progress.say(str(error))
-            self._put_off(workflow_id, lane, _BUSY_AGAIN if isinstance(error, Busy) else math.inf)
+            self._put_off(workflow_id, lane, math.inf)
 
     def _wants_run(self, record: Record, find: rules.Find) -> bool:
         if record.finished:

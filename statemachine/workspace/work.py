@@ -115,7 +115,7 @@ class Work:
         self._finish_move()
 
     def unstage(self, tree: str, tip: str) -> None:
-        """Leave `tree` uncommitted on `tip`. Ignored files stay staged, or they would be no work."""
+        """Leave `tree` uncommitted on `tip`. Its ignored files stay staged, to count as work."""
         git = self.git
         git("reset", "--quiet", tip, "--")
         added = [f"./{name}" for name, how in differences(git, tip, tree).items() if how == "A"]
