@@ -1,21 +1,26 @@
 """The file of `add --batch`: a request on each line, a Markdown list, JSON rows, or issues."""
 
 import re
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from classifiers.base.errors import BadInput
-from classifiers.base.text import check_request, one_line
+from classifiers.base.text import check_request, decode, one_line, read_bytes
+from commands.backlog.checklist import requests_in
+from commands.cli.command import standard_input
 from commands.cli.rows import Row, read_rows
 
 MAX_ROWS = 5000
+_MAX_BYTES = 50_000_000
 
 _FLAGS = ("scope", "size", "workflow", "plan")  # A row's own, which outrank the command line's.
-_MARKER = re.compile(r"(?:[-*+]|\d{1,4}[.)])\s+(?:\[ \]\s+)?")
-_NO_REQUEST = re.compile(r"#+\s|(?:[-*+]|\d{1,4}[.)])\s+\[[xX]\]\s")  # A heading, or ticked off.
+_JSON = re.compile(r'\s*(?:\{|\[\s*[{"])')
+_HEADING = re.compile(r"#+\s")
 
 
 @dataclass
@@ -29,11 +34,11 @@ class Item:
 
 
 def read_items(name: str) -> list[Item]:
-    rows = list(islice(read_rows(name), MAX_ROWS + 1))
+    rows = _rows(name)
     if len(rows) > MAX_ROWS:
         raise BadInput(f"A batch has at most {MAX_ROWS:,} rows.", "Split the file.")
     items = [
-        _item(row) for row in rows if not (row.is_plain and _NO_REQUEST.match(row.fields["text"]))
+        _item(row) for row in rows if not (row.is_plain and _HEADING.match(row.fields["text"]))
     ]
     if not items:
         raise BadInput("The batch has no requests.", "Put one on each line.")
@@ -62,6 +67,26 @@ def in_order(items: Sequence[Item]) -> list[Item]:
     return [by_line[line] for line in sorted(sorted_lines, key=places.__getitem__)]
 
 
+def _rows(name: str) -> list[Row]:
+    """Read a list as Markdown, in which indentation counts, and anything else by its lines."""
+    if name == "-":
+        data = standard_input().read(_MAX_BYTES + 1)
+    else:
+        data = read_bytes(Path(name), limit=_MAX_BYTES)
+    label = "Standard input" if name == "-" else name
+    text = decode(data, label, limit=_MAX_BYTES, lenient=True)
+    if not _JSON.match(text) and (listed := requests_in(text)) is not None:
+        decode(data, label, limit=_MAX_BYTES)  # Refuse an encoding that would garble the requests.
+        return [Row(line, {"text": request}) for line, request in listed]
+    with tempfile.NamedTemporaryFile() as copy:  # A pipe can be read only once.
+        Path(copy.name).write_bytes(data)
+        try:
+            return list(islice(read_rows(copy.name), MAX_ROWS + 1))
+        except BadInput as error:
+            message = error.message.replace(copy.name, label)
+            raise BadInput(message, error.hint, code=error.code) from None
+
+
 def _item(row: Row) -> Item:
     fields = row.fields
     name = fields.get("id", fields.get("number"))
@@ -77,9 +102,6 @@ def _item(row: Row) -> Item:
 
 
 def _text(row: Row) -> str:
-    if row.is_plain:
-        marker = _MARKER.match(text := row.request())
-        return text[marker.end() :] if marker else text
     if "text" in row.fields or "title" not in row.fields:
         return row.request()
     parts = (_word(key, row.fields.get(key) or "") for key in ("title", "body"))

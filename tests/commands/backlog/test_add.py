@@ -131,12 +131,31 @@ def test_a_bad_row_is_reported_in_place(backlog, wfsm):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_markdown_list_is_a_batch(backlog, wfsm, tmp_path, encoding):
     """Headings and ticked items are no requests, and markers are no part of one."""
-    text = "# Today\r\n\r\n- [ ] add a\r\n- [x] add b\r\n2. add c\r\n#12 crashes\r\n"
+    text = "# Today\r\n\r\n- [ ] add a\r\n- [x] add b\r\n2. add c\r\n• #12 crashes\r\n"
     (tmp_path / "todo.md").write_bytes(text.encode(encoding))
 
     added = wfsm("add", "--batch", tmp_path / "todo.md", "--json").json["workflows"]
 
     assert [each["description"] for each in added] == ["add a", "add c", "#12 crashes"]
+
+
+def test_an_item_is_one_request_with_all_that_is_under_it(backlog, wfsm):
+    """Nothing is queued from under a ticked item, a comment, a rule or an empty box."""
+    text = (
+        "Monday\n======\n\nMost urgent first:\n\n"
+        "- [ ] fix the crash when the\n  file is empty\n  - keep the message\n"
+        "- [x] add b\n  - and remove c\n"
+        '- fix this:\n  ```\n  {"a": 1}\n  ```\n\n'
+        "---\n<!-- - delete the docs -->\n- ~~drop d~~\n- [ ]\n"
+    )
+
+    added = wfsm("add", "--batch", "-", "--json", stdin=text)
+
+    assert [each["description"] for each in added.json["workflows"]] == [
+        "fix the crash when the\nfile is empty\n- keep the message",
+        'fix this:\n```\n{"a": 1}\n```',
+    ]
+    assert (added.code, "at line 4: Most urgent first:" in added.err) == (0, True)
 
 
 def test_issues_are_a_batch(backlog, wfsm):
