@@ -119,7 +119,7 @@ def fast_forward(
     names = git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
     with branches_locked(home):
         checkout = _checkout_with_room(git, branch, names)
-        if tip_of(git, branch) != old:
+        if tip_of(git, branch) != old or (checkout and current_branch(Git(checkout)) != branch):
             return False
         arguments: tuple[str, ...]
         if checkout:
@@ -132,13 +132,11 @@ def fast_forward(
         try:
             run_to_the_end(there, *arguments, timeout=timeout, holding=holding)
         except HookError as error:
-            if "index.lock" in error.output and tip_of(git, branch) == old:
-                return False
             # A hook may fail after the branch has moved, and a person may have committed before.
-            if (tip := tip_of(git, branch)) in (old, None):
+            if tip_of(git, branch) in (old, None) and "index.lock" not in error.output:
                 raise
-            return git.is_ancestor(new, str(tip))
-    return True
+        # Even after a merge that worked: a person may have switched branches just before it.
+        return (tip := tip_of(git, branch)) is not None and git.is_ancestor(new, tip)
 
 
 def _checkout_with_room(git: Git, branch: str, names: Collection[str]) -> Path | None:

@@ -7,6 +7,7 @@ import pytest
 from classifiers import WfsmError, WfsmWarning
 from classifiers.base.log import read_log
 from statemachine import sm_init, sm_load
+from statemachine.workspace import branches
 from tests.durability.children import command, race
 from tests.support.programs import git
 from tests.support.work import PLAN, drive
@@ -436,6 +437,20 @@ def test_a_commit_made_during_the_tests_is_landed_on(finished, hook, repo, tmp_p
     workflow.land()
 
     assert git("log", "--format=%s").splitlines() == ["Rename the value", "Meanwhile", "Start"]
+
+
+def test_a_switch_of_branch_at_the_last_moment_loses_no_landing(finished, monkeypatch):
+    """The fast-forward then moves the wrong branch, which must not pass for the landing."""
+    workflow, run = finished({"new.py": "x"}), branches.run_to_the_end
+
+    def switch_first(*arguments, **options):
+        git("switch", "--force-create", "side")
+        run(*arguments, **options)
+
+    monkeypatch.setattr(branches, "run_to_the_end", switch_first)
+    workflow.land()
+
+    assert (workflow.landed, files_of("main")) == (git("rev-parse", "main"), ["new.py"])
 
 
 def test_what_the_tests_write_stays_out_of_the_commit(start, repo):
