@@ -43,7 +43,7 @@ class Dispatcher:
         """Return the workflows that the backlog has had, as they now stand."""
         with shared_results():
             try:
-                while self._dispatch():
+                while self._dispatch() or (self._shift.give_last_tries() and self._dispatch()):
                     self._wait()
             finally:
                 self._shift.cancel.set()

@@ -22,6 +22,7 @@ from statemachine.record import Record
 from statemachine.storage.store import Store
 from statemachine.workspace.branches import InTheWay
 from statemachine.workspace.candidate import NotLanded
+from statemachine.workspace.landing import BaseMoved
 
 Lane = Literal["run", "land"]
 LANES: tuple[Lane, ...] = ("run", "land")
@@ -37,6 +38,7 @@ class Shift:
     def __init__(self, store: Store, options: Options) -> None:
         self._store, self._options, self._baselines = store, options, Baselines()
         self._not_before: dict[tuple[str, Lane], float] = {}
+        self._obstructed: dict[str, float] = {}  # When a person first held each landing up.
         self.allowance, self.streak = Allowance(options), Streak()
         self.cancel = threading.Event()
         self.resting: set[str] = set()  # The agents that are at a usage limit.
@@ -60,6 +62,16 @@ class Shift:
         except WfsmError as error:
             progress.say(str(error))
             self._put_off(workflow_id, lane, math.inf)
+
+    def give_last_tries(self) -> bool:
+        """Make due, once each, the landings held up a while ago. Tell whether there are any."""
+        horizon = time.monotonic() - _BUSY_AGAIN
+        stale = [workflow_id for workflow_id, since in self._obstructed.items() if since < horizon]
+        for workflow_id in stale:
+            self._obstructed[workflow_id] = math.inf
+            if self._not_before[workflow_id, "land"] < math.inf:
+                self._put_off(workflow_id, "land", 0.0)
+        return bool(stale)
 
     def _wants_run(self, record: Record, find: rules.Find) -> bool:
         if record.finished:
@@ -151,7 +163,9 @@ class Shift:
             if not self._is_owed_a_debugger(workflow.record):
                 self._leave_to_person(workflow)
         except (WfsmError, OSError) as error:
-            wait = _LOOK_AGAIN if isinstance(error, InTheWay | Busy) else math.inf
+            if isinstance(error, InTheWay | BaseMoved | Busy):
+                wait = _LOOK_AGAIN
+                self._obstructed.setdefault(workflow.id, time.monotonic())
             if not self._was_interrupted() and workflow.leave_unlanded(str(error)):
                 self._leave_to_person(workflow)
         self._put_off(workflow.id, "land", wait)

@@ -30,6 +30,12 @@ _TRIES = 3  # A landing starts over only if someone commits to the base meanwhil
 _SHARED_TRIES = 20  # Other machines land too, and this machine's lock does not stop them.
 
 
+class BaseMoved(WfsmError):
+    """Someone kept committing to the base while the work was being proved on it."""
+
+    code = "base-moved"
+
+
 def land(store: Store, workflow_id: str, editing: Editing, *, unverified: bool, pr: bool) -> None:
     """Bring a workflow's work to its base, or open a pull request for it. Safe to repeat.
 
@@ -125,10 +131,8 @@ def _merge(work: Work, locks: Sequence[int]) -> str:
             require_room(git, home, work.base, candidate.files)
         if (commit := candidate.commit()) == tip or move(tip, commit):
             return commit
-    raise WfsmError(
-        f"{work.base} got new commits during each of {tries} tries to land on it.",
-        "Try again.",
-        code="base-moved",
+    raise BaseMoved(
+        f"{work.base} got new commits during each of {tries} tries to land on it.", "Try again."
     )
 
 

@@ -318,3 +318,14 @@ def test_work_never_starts_without_the_merged_request_that_it_follows(backlog, w
         backlog.work()
 
     assert Path(backlog.status(second)["workdir"], f"{first}.py").exists()
+
+
+def test_a_landing_that_was_held_up_is_tried_again_before_the_end(backlog, monkeypatch):
+    """The person has moved their file meanwhile, and the minute has not passed."""
+    monkeypatch.setattr("commands.backlog.shift._BUSY_AGAIN", 0.0)
+    backlog.configure(notify=f"grep -q 'would overwrite' && rm {backlog.root}/mine.py; true")
+    backlog.implement({"shell": "echo 1 > mine.py"})
+    added = backlog.add()
+    (backlog.root / "mine.py").write_text("mine")
+
+    assert (backlog.work("--land").code, backlog.landings()) == (0, [added])
