@@ -1,10 +1,13 @@
 """`land` puts proved work on its base, or lands nothing and keeps everything."""
 
+import subprocess
+
 import pytest
 
 from classifiers import WfsmError, WfsmWarning
 from classifiers.base.log import read_log
 from statemachine import sm_init, sm_load
+from statemachine.workspace import branches
 from tests.durability.children import command, race
 from tests.support.programs import git
 from tests.support.work import PLAN, drive
@@ -119,6 +122,60 @@ def test_uncommitted_work_is_never_overwritten(finished, repo, wfsm, name):
     assert [(repo / each).read_text() for each in (name, "aside")] == ["theirs", "mine"]
 
 
+@pytest.mark.parametrize(
+    ("begin", "end", "named"),
+    [
+        ("git merge side", "git merge --abort", "merge"),
+        ("git rebase side", "git rebase --abort", "rebase"),
+        ("git cherry-pick side; git add app.py", "git cherry-pick --abort", "cherry-pick"),
+        ("git merge --squash side", "git reset --hard", "unresolved conflict"),
+        ("touch .git/index.lock", "rm .git/index.lock", "git command"),
+    ],
+)
+def test_a_landing_waits_for_the_users_own_git(finished, commit, begin, end, named):
+    """It is the refusal that `work` tries again."""
+    workflow = finished({"new.py": "x"})
+    git("switch", "--create", "side")
+    commit({"app.py": "side"})
+    git("switch", "main")
+    commit({"app.py": "main"})
+    subprocess.run(begin, shell=True, capture_output=True)
+
+    error = refusal(workflow)
+    subprocess.run(end, shell=True, check=True, capture_output=True)
+    workflow.land()
+
+    assert (error.code, f"during your {named}" in error.message) == ("uncommitted", True)
+    assert files_of("main") == ["new.py"]
+
+
+def test_work_whose_tests_need_an_ignored_file_does_not_land(finished, commit):
+    """The base would be broken. Once git is told to keep the file, it lands."""
+    commit({".gitignore": "data/\n"})
+    suite = "test ! -e new.py || test -e data/rates.csv"
+    workflow = finished({"new.py": "x", "data/rates.csv": "1"}, "--test-command", suite)
+    commit({"other.py": "x"})
+
+    assert "the tests need data/rates.csv, which git ignores" in refusal(workflow).message
+    git("-C", str(workflow.workdir), "add", "--force", "data/rates.csv")
+    commit({"another.py": "x"})
+    workflow.land()
+    assert files_of("main") == ["data/rates.csv", "new.py"]
+
+
+def test_an_ignored_file_that_the_work_made_is_named_and_kept(finished, commit, repo):
+    """What the tests themselves write is neither."""
+    commit({".gitignore": "data/\n"})
+    suite = "mkdir -p data; date > data/ran"
+    workflow = finished({"new.py": "x", "data/notes.txt": "1"}, "--test-command", suite)
+
+    with pytest.warns(WfsmWarning, match="made data/notes.txt, which git ignores"):
+        workflow.land()
+
+    kept = repo / ".wfsm/reports" / workflow.id / "data"
+    assert (files_of("main"), [path.name for path in kept.iterdir()]) == (["new.py"], ["notes.txt"])
+
+
 def test_only_complete_and_verified_work_lands_unasked(start, repo):
     """`--unverified` is the way past the second."""
     workflow = start()
@@ -168,6 +225,7 @@ def test_what_a_hook_changes_is_proved_again(finished, hook, repo, script, lands
 @pytest.mark.parametrize(
     ("name", "script", "cause"),
     [
+        ("pre-commit", "no-such-linter", "not found"),
         ("commit-msg", "echo no ticket; exit 1", "no ticket"),
         ("pre-commit", "sleep 60", "did not end within 1 s"),
     ],
@@ -379,6 +437,20 @@ def test_a_commit_made_during_the_tests_is_landed_on(finished, hook, repo, tmp_p
     workflow.land()
 
     assert git("log", "--format=%s").splitlines() == ["Rename the value", "Meanwhile", "Start"]
+
+
+def test_a_switch_of_branch_at_the_last_moment_loses_no_landing(finished, monkeypatch):
+    """The fast-forward then moves the wrong branch, which must not pass for the landing."""
+    workflow, run = finished({"new.py": "x"}), branches.run_to_the_end
+
+    def switch_first(*arguments, **options):
+        git("switch", "--force-create", "side")
+        run(*arguments, **options)
+
+    monkeypatch.setattr(branches, "run_to_the_end", switch_first)
+    workflow.land()
+
+    assert (workflow.landed, files_of("main")) == (git("rev-parse", "main"), ["new.py"])
 
 
 def test_what_the_tests_write_stays_out_of_the_commit(start, repo):
