@@ -1,7 +1,7 @@
 """The file of `add --batch`: a request on each line, a Markdown list, JSON rows, or issues."""
 
+import io
 import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
@@ -13,7 +13,7 @@ from classifiers.base.errors import BadInput
 from classifiers.base.text import check_request, decode, one_line, read_bytes
 from commands.backlog.checklist import requests_in
 from commands.cli.command import standard_input
-from commands.cli.rows import Row, read_rows
+from commands.cli.rows import Row, label_of, rows_in
 
 MAX_ROWS = 5000
 _MAX_BYTES = 50_000_000
@@ -73,18 +73,12 @@ def _rows(name: str) -> list[Row]:
         data = standard_input().read(_MAX_BYTES + 1)
     else:
         data = read_bytes(Path(name), limit=_MAX_BYTES)
-    label = "Standard input" if name == "-" else name
+    label = label_of(name)
     text = decode(data, label, limit=_MAX_BYTES, lenient=True)
     if not _JSON.match(text) and (listed := requests_in(text)) is not None:
         decode(data, label, limit=_MAX_BYTES)  # Refuse an encoding that would garble the requests.
         return [Row(line, {"text": request}) for line, request in listed]
-    with tempfile.NamedTemporaryFile() as copy:  # A pipe can be read only once.
-        Path(copy.name).write_bytes(data)
-        try:
-            return list(islice(read_rows(copy.name), MAX_ROWS + 1))
-        except BadInput as error:
-            message = error.message.replace(copy.name, label)
-            raise BadInput(message, error.hint, code=error.code) from None
+    return list(islice(rows_in(io.BufferedReader(io.BytesIO(data)), label), MAX_ROWS + 1))
 
 
 def _item(row: Row) -> Item:

@@ -59,7 +59,15 @@ class Row:
 
 def read_rows(name: str) -> Iterator[Row]:
     """Yield the rows of a FILE argument, where `-` is standard input. Lines are streamed."""
-    with _as_text(_open(name)) as file:
+    yield from rows_in(_open(name), label_of(name))
+
+
+def label_of(name: str) -> str:
+    return "Standard input" if name == "-" else name
+
+
+def rows_in(source: io.BufferedReader, label: str) -> Iterator[Row]:
+    with _as_text(source) as file:
         lines = _lines(file)
         opening = list(islice(lines, 1))
         first = (opening[0][1] or "") if opening else ""
@@ -67,7 +75,7 @@ def read_rows(name: str) -> Iterator[Row]:
             opening += islice(lines, 1)
             # A whole list with more lines after it is only a bad row.
             if len(opening) == 1 or not first.endswith("]"):
-                yield from _items(chain(opening, lines), "Standard input" if name == "-" else name)
+                yield from _items(chain(opening, lines), label)
                 return
         yield from starmap(_parse, chain(opening, lines))
 
