@@ -55,7 +55,7 @@ def note_failure(record: Record, task: Assignment, analysis: FailureAnalysis, de
     ]
     task.last_failure = "\n".join(filter(None, lines))
     if analysis.suggestion == "escalate":
-        why = "It needs a person."
+        why = "Another try would not help."
     elif analysis.suggestion == "split":
         why = "It is too large for one task: split its phase, or narrow the request."
     elif (analysis.wait_seconds or 0) > MAX_WAIT:
@@ -64,7 +64,8 @@ def note_failure(record: Record, task: Assignment, analysis: FailureAnalysis, de
         why = f"That was try {task.failures}, the last allowed."
     else:
         return
-    what = f"{task.id} failed in {record.state} ({analysis.category}): {analysis.summary}"
+    summary = analysis.summary.removesuffix(".")
+    what = f"{task.id} failed in {record.state} ({analysis.category}): {summary}."
     pauses.pause(record, "task-failed", " ".join(filter(None, (what, detail, why))))
 
 
