@@ -16,6 +16,8 @@ _ASSERTION = re.compile(
     r"|\b(?:require|t|c|is)\.(?!Run|Skip|Log|Parallel|Helper|test|todo|diagnostic)\w+\(",
     re.IGNORECASE,
 )
+# A helper from elsewhere that is given the test's handle, as in Go's `golden.Compare(t, got)`.
+_TAKES_THE_TEST = re.compile(r"^(?:\w{1,80}\.)?([A-Z]\w{0,80})\(t, ")
 _CONSTANT = r"(?:true|\d+|(\w+) ?(?:===?|,) ?\1)"
 # Assertions that hold whatever the code does, or as soon as a name exists.
 _IDLE = re.compile(
@@ -40,7 +42,7 @@ _MOCKED = re.compile(
 )
 _CATCHES_ALL = re.compile(r"AssertionError|\b(?:Base)?Exception\b|^$")
 _DECLARATION = re.compile(
-    r"\b(?:func|fn|function|void|def|fun|const) (?P<name>\w+)"
+    r"\b(?:func(?: \([^()\n]{1,100}\))?|fn|function|void|def|fun|const) (?P<name>\w+)"
     r"|(?:\b(?:it|test|specify)(?:\.\w+){0,3}|\))\(\s*(?P<q>[\"'`])(?P<title>.{1,300}?)(?P=q)\s*,"
 )
 _COMMENT = re.compile(r"^[ \t]*(?:#(?!\[)|//).*", re.MULTILINE)
@@ -53,11 +55,18 @@ def find_definition(text: str, file: str, title: str) -> str | None:
 
 def find_assertions(code: str, title: str, helper: Callable[[str], str | None]) -> list[str]:
     """List the lines with which a test, or a helper that it calls, can tell right from wrong."""
-    body = _body(code, title)
-    called = sorted(set(re.findall(r"\b(\w+)\(", body)) - {title})
-    lines = "\n".join([body, *(_body(helper(name) or "", name) for name in called)]).splitlines()
-    starts = (line.strip()[:MAX_LINE] for line in lines)
-    return [line for line in starts if _ASSERTION.search(line) and not _IDLE.search(line)]
+    bodies, seen = [_body(code, title)], {title}
+    for body in bodies:  # Grows by the helpers that each body calls.
+        called = sorted(set(re.findall(r"\b(\w+)\(", body)) - seen)
+        seen.update(called)
+        bodies += [_body(found, name) for name in called if (found := helper(name))]
+
+    def can_fail(line: str) -> bool:
+        is_handed_on = not all(map(helper, _TAKES_THE_TEST.findall(line)))
+        return bool(is_handed_on or _ASSERTION.search(line)) and not _IDLE.search(line)
+
+    lines = (line.strip()[:MAX_LINE] for body in bodies for line in body.splitlines())
+    return list(filter(can_fail, lines))
 
 
 def is_faint(assertion: str) -> bool:

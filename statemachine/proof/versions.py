@@ -1,5 +1,6 @@
 """The files of one snapshot, as text, and the tests that they define."""
 
+import posixpath
 import re
 from functools import cache, cached_property, partial
 
@@ -44,13 +45,19 @@ class Version:
         return find_assertions(code, title_of(case), partial(self._helper, case.file))
 
     def _helper(self, test_file: str, name: str) -> str | None:
-        """Find a function in a test's own file, or in a file of test code that it mentions."""
+        """Find a function in a test's own file, or in a file of test code that it can see."""
         files = (test_file, *self._neighbours(test_file))
         return next(filter(None, (find_definition(self.text(f), f, name) for f in files)), None)
 
     def _find_neighbours(self, test_file: str) -> list[str]:
         words = {"conftest", *re.findall(r"[\w-]+", self.text(test_file))}
-        named = (name for name in sorted(self.files) if module_name(name) in words)
+        # The files of a Go package see each other without an import.
+        package = posixpath.dirname(test_file) if test_file.endswith(".go") else None
+        named = (
+            name
+            for name in sorted(self.files)
+            if module_name(name) in words or posixpath.dirname(name) == package
+        )
         return list(filter(is_test_file, named))
 
     def _read(self, name: str) -> str:

@@ -19,7 +19,10 @@ from statemachine.proof.harness import graft, steers_tests
 from statemachine.proof.inert import keeps_the_logic
 from statemachine.proof.request import Request, any_wants_a_test, wants_a_test
 from statemachine.proof.run import Run
-from statemachine.suites import SuiteResult
+from statemachine.proof.versions import Version
+from statemachine.suites import Case, Outcome, SuiteResult
+from statemachine.workspace.snapshots import Snapshots
+from tests.support.proofs import commit
 
 
 def assertions(text, file, title):
@@ -292,3 +295,32 @@ def test_the_step_after_a_failing_runner_is_found(project, command, runner, step
     (project / "all.sh").write_text("#!/bin/sh\nset -eu\npytest -q\nmypy .\n")
 
     assert unreached_step(Run(command, SuiteResult(1, [], runner), "", ""), project) == step
+
+
+@pytest.mark.parametrize(
+    ("call", "asserts"),
+    [("rows.check(t)", True), ("golden.Compare(t, got)", True), ("Prepare(t, got)", False)],
+)
+def test_a_test_may_assert_through_helpers_of_helpers(call, asserts):
+    """One that cannot be read is trusted if it is given the test's handle."""
+    text = (
+        f"func TestSum(t *testing.T) {{\n\t{call}\n}}\n"
+        "func (r table) check(t *testing.T) {\n\tcompare(t, r)\n}\n"
+        "func compare(t *testing.T, r table) {\n\tr.check(t)\n\tt.Errorf(r.name)\n}\n"
+        "func Prepare(t *testing.T, n int) {\n\tt.Helper()\n}\n"
+    )
+
+    assert bool(assertions(text, "sum_test.go", "TestSum")) is asserts
+
+
+def test_a_go_test_sees_the_helpers_of_its_package(project):
+    commit(
+        {
+            "sum_test.go": "func TestSum(t *testing.T) {\n\tcheck(t)\n}\n",
+            "common_test.go": "func check(t *testing.T) {\n\tt.Fatal(1)\n}\n",
+        }
+    )
+    snapshots = Snapshots(project, project.parent / "store")
+    version = Version(snapshots, snapshots.of_commit("HEAD"))
+
+    assert version.assertions(Case("sum_test.go", "TestSum", Outcome.PASSED)) == ["t.Fatal(1)"]
