@@ -45,11 +45,14 @@ _HANDS_OFF = phrases(
     r"don'?t|do not|never|not|without|no need|instead of|rather than|ignor\w+|leave|unrelated",
     r"already|known|pre-?existing|never mind",
 )
+_MUST = r"(?:must|should|has to|have to)"
 _LEAVE_ALONE = phrases(
     r"(?:don'?t|not|never|without) (?:chang|break|touch|alter)\w*",
     r"unchanged|(?:stays?|remains?) the same|as (?:it is|they are)",
-    r"(?:must|should|has to|have to) (?:still|keep|continue|stay|remain)",
+    rf"{_MUST} (?:still|continue)",
 )
+# After a request this limits it. As its opening, it is the request: "slugs should keep dots".
+_MUST_KEEP = phrases(rf"{_MUST} (?:keep|stay|remain)")
 _WRITE_ONE = phrases(rf"(?:add|write|include|with) (?:\w+ ){{0,3}}{_TESTS}")
 _DROP = phrases(r"remov\w+|delet\w+|drop\w*|retir\w+|get rid")
 # A few words that stay within one phrase.
@@ -150,10 +153,11 @@ class Request:
             r"[.;!?](?:\s|$)|\n|,? (?=but |and don|and do not|without (?:chang|break|touch))",
             plain(text),
         )
-        self._clauses = [clause for clause in clauses if not _forbids(clause)]
+        kept = [*filter(_LEAVE_ALONE.search, clauses), *filter(_MUST_KEEP.search, clauses[1:])]
+        self._clauses = [each for each in clauses if not (each in kept or _spares_tests(each))]
         asked = " ".join(self._clauses)
         self._words, self._symbols = words_in(asked), symbols_in(asked)
-        self._kept_words = words_in(" ".join(filter(_LEAVE_ALONE.search, clauses))) - self._words
+        self._kept_words = words_in(" ".join(kept)) - self._words
         self.wants_a_stub = _STUB.search(text) is not None
         self.may_leave_the_logic = not text.strip() or _NOT_LOGIC.search(_opening(text)) is not None
         self._keeps_behaviour = bool(text.strip()) and type_by_rules(text)[0] in (
@@ -213,7 +217,5 @@ class Request:
         )
 
 
-def _forbids(clause: str) -> bool:
-    return bool(
-        _LEAVE_ALONE.search(clause) or (_HANDS_OFF.search(clause) and _A_TEST.search(clause))
-    )
+def _spares_tests(clause: str) -> bool:
+    return bool(_HANDS_OFF.search(clause) and _A_TEST.search(clause))

@@ -322,3 +322,11 @@ def test_a_renaming_is_excused_though_the_tests_title_keeps_the_old_word(name):
     }
 
     assert Shop().prove(files, f"rename total to {name}")["tests-kept"].result == "passed"
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"),
+    [("A label should keep its case", None), ("Add a tax. A label should keep its case.", "ask")],
+)
+def test_what_a_request_opens_with_is_asked_for_though_it_says_keep(asked, remedy):
+    assert kept(Shop(), REWRITTEN, asked).remedy == remedy
