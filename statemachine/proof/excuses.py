@@ -42,6 +42,8 @@ def is_excused(evidence: Comparison, loss: Loss) -> bool:
         return True
     if loss.was_red:
         return is_the_job(evidence, loss) and _only_setup_is_mended(evidence, loss)
+    if not evidence.after.find(loss.case) and request.drops(_row_of(loss.case)):
+        return True
     return _follows_the_request(evidence, loss)
 
 
@@ -86,7 +88,7 @@ def _follows_the_request(evidence: Comparison, loss: Loss) -> bool:
     words = words_of_rewrite(change, case, heir, is_renamed=loss.successor is None)
     if is_as_strict := asserts_the_same(evidence, case, heir):
         words |= new_words_in_error(change, case)
-    if not evidence.request.changes(title, words):
+    if not evidence.request.changes(f"{title} {_row_of(case)}", words):
         return False
     is_untouched = change.old.definition(case) == change.new.definition(heir)
     if is_as_strict and not (is_untouched and change.reaches_every_test):
@@ -114,6 +116,11 @@ def _renamed(evidence: Comparison, case: Case) -> Case | None:
     title = words_in(title_of(case))
     shared = {c: len(title & words_in(title_of(c))) for c in new if c.file == case.file}
     return max((other for other in shared if shared[other]), key=shared.__getitem__, default=None)
+
+
+def _row_of(case: Case) -> str:
+    """Return the words in a test's parameters. Numbers and letters are too common to tell by."""
+    return " ".join(re.findall(r"[^\W\d_]{3,}", case.name.removeprefix(case.base_name)))
 
 
 def _words_of(version: Version, case: Case) -> set[str]:

@@ -330,3 +330,38 @@ def test_a_renaming_is_excused_though_the_tests_title_keeps_the_old_word(name):
 )
 def test_what_a_request_opens_with_is_asked_for_though_it_says_keep(asked, remedy):
     assert kept(Shop(), REWRITTEN, asked).remedy == remedy
+
+
+TABLE = """\
+import pytest
+
+import shop
+
+NAMES = [("tea", "Tea"), ("ipod", "Ipod")]
+
+
+@pytest.mark.parametrize(("given", "shown"), NAMES)
+def test_names(given, shown):
+    assert shop.label(given) == shown
+
+
+def test_sum():
+    assert shop.total([1]) == 1
+"""
+SPARES_IPOD = SHOP.replace("name.title()", "name if name == 'ipod' else name.title()")
+
+
+@pytest.mark.parametrize(
+    ("row", "asked", "remedy"),
+    [
+        ('("ipod", "ipod")', "ipod should be in lower case", None),
+        ('("ipod", "ipod")', "tea should be in lower case", "ask"),
+        ("", "remove the rule for ipod", None),
+        ("", "ipod should be in lower case", "ask"),
+    ],
+)
+def test_a_request_may_name_a_row_of_a_table(row, asked, remedy):
+    shop = Shop({"test_shop.py": TABLE}, test_command=PYTEST)
+    files = {"shop.py": SPARES_IPOD, "test_shop.py": TABLE.replace('("ipod", "Ipod")', row)}
+
+    assert kept(shop, files, asked).remedy == remedy
