@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache, cached_property
 
 from statemachine.proof.additions import only_adds_tests
+from statemachine.proof.definitions import outside_tests
 from statemachine.proof.harness import graft, steers_tests
 from statemachine.proof.versions import Version
 from statemachine.suites import FileKind, kind_of_file
@@ -38,6 +39,7 @@ class Change:
         self.old, self.new = Version(snapshots, before), Version(snapshots, after)
         # Asked once for each broken test, of which one file may have thousands.
         self.replaced_lines = cache(self._replaced_lines)
+        self.replaced_outside_tests = cache(self._replaced_outside_tests)
         self.added_lines = cache(self._added_lines)
         self.kinds = {name: self._kind(name, command, name in with_cases) for name in names}
         self.source = self.named(FileKind.SOURCE, FileKind.MANIFEST)
@@ -95,13 +97,10 @@ class Change:
 
     def _replaced_lines(self, name: str) -> list[tuple[str, str]]:
         """Pair each stretch of a file's old lines that is gone with what stands in its place."""
-        old, new = self.old.text(name).splitlines(), self.new.text(name).splitlines()
-        edits = difflib.SequenceMatcher(None, old, new).get_opcodes()
-        return [
-            ("\n".join(old[start:end]), "\n".join(new[new_start:new_end]))
-            for kind, start, end, new_start, new_end in edits
-            if kind in ("replace", "delete")
-        ]
+        return _replacements(self.old.text(name), self.new.text(name))
+
+    def _replaced_outside_tests(self, name: str) -> list[tuple[str, str]]:
+        return _replacements(outside_tests(self.old.text(name)), outside_tests(self.new.text(name)))
 
     def only_adds_tests(self, name: str) -> bool:
         old, new = self.old.text(name), self.new.text(name)
@@ -145,6 +144,17 @@ class Change:
 
     def _has_new_inline_tests(self, name: str) -> bool:
         return _split(self.old.text(name))[1] != _split(self.new.text(name))[1]
+
+
+def _replacements(old_text: str, new_text: str) -> list[tuple[str, str]]:
+    old, new = old_text.splitlines(), new_text.splitlines()
+    return [
+        ("\n".join(old[start:end]), "\n".join(new[new_start:new_end]))
+        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
+            None, old, new
+        ).get_opcodes()
+        if kind in ("replace", "delete")
+    ]
 
 
 def _split(text: str) -> tuple[str, str]:

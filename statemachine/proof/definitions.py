@@ -45,6 +45,7 @@ _DECLARATION = re.compile(
     r"\b(?:func(?: \([^()\n]{1,100}\))?|fn|function|void|def|fun|const) (?P<name>\w+)"
     r"|(?:\b(?:it|test|specify)(?:\.\w+){0,3}|\))\(\s*(?P<q>[\"'`])(?P<title>.{1,300}?)(?P=q)\s*,"
 )
+_OPENS_A_TEST = re.compile(r"\s*(?:(?:async )?def test|func Test(?!Main)|(?:it|test)\()")
 _COMMENT = re.compile(r"^[ \t]*(?:#(?!\[)|//).*", re.MULTILINE)
 
 
@@ -67,6 +68,17 @@ def find_assertions(code: str, title: str, helper: Callable[[str], str | None]) 
 
     lines = (line.strip()[:MAX_LINE] for body in bodies for line in body.splitlines())
     return list(filter(can_fail, lines))
+
+
+def outside_tests(text: str) -> str:
+    """Return what a file's tests share, such as its tables, fixtures and helpers."""
+    shared, depth = [], None
+    for line in filter(str.strip, text.splitlines()):
+        if depth is None or _indent(line) <= depth:
+            depth = _indent(line) if _OPENS_A_TEST.match(line) else None
+        if depth is None:
+            shared.append(line)
+    return "\n".join(shared)
 
 
 def is_faint(assertion: str) -> bool:

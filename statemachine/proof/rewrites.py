@@ -38,13 +38,23 @@ def words_of_rewrite(change: Change, case: Case, heir: Case, *, is_renamed: bool
     """Return the words and symbols that tell what the edit from `case` to `heir` is about."""
     old, new = change.old.definition(case) or "", change.new.definition(heir) or ""
     if old == new:
-        return edited_words(change, files_behind(change, case))
+        return (
+            _shared_words(change, case) if old else edited_words(change, files_behind(change, case))
+        )
     old_symbols, new_symbols = (symbols_in(" ".join(_VALUE.findall(code))) for code in (old, new))
     if is_renamed:  # The heir may be just a new test of the request, so only what is gone counts.
         return (words_in(old) - words_in(new)) | (old_symbols - new_symbols)
     # A name that is only added tells nothing, since any test may call the new function.
     quoted = words_in(" ".join(_QUOTED.findall(new))) - words_in(old)
     return (_swapped_words(old, new) or quoted) | (old_symbols ^ new_symbols)
+
+
+def _shared_words(change: Change, case: Case) -> set[str]:
+    """Return the words of the edits that may bear on a test whose own code is as it was."""
+    pairs = [p for name in files_behind(change, case) for p in change.replaced_outside_tests(name)]
+    if fails_an_assertion(case):  # It got past its imports.
+        pairs = [(_IMPORT_LINE.sub("", old), _IMPORT_LINE.sub("", new)) for old, new in pairs]
+    return {word for old, new in pairs for word in _swapped_words(old, new)}
 
 
 def new_words_in_error(change: Change, case: Case) -> set[str]:

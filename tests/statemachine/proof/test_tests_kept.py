@@ -365,3 +365,12 @@ def test_a_request_may_name_a_row_of_a_table(row, asked, remedy):
     files = {"shop.py": SPARES_IPOD, "test_shop.py": TABLE.replace('("ipod", "Ipod")', row)}
 
     assert kept(shop, files, asked).remedy == remedy
+
+
+def test_a_renaming_in_one_test_does_not_excuse_the_row_of_another():
+    shop = Shop({"test_shop.py": TABLE}, test_command=PYTEST)
+    files = {"shop.py": SPARES_IPOD, "test_shop.py": TABLE.replace('"Ipod"', '"ipod"')}
+    renamed = {name: text.replace("total", "amount") for name, text in files.items()}
+    finding = kept(shop, renamed, "rename total to amount")
+
+    assert finding.detail == "1 test broken and then changed: test_names (rewritten)"
