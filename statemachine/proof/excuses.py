@@ -7,6 +7,7 @@ from statemachine.proof.globs import matches
 from statemachine.proof.losses import Loss
 from statemachine.proof.request import words_in
 from statemachine.proof.rewrites import (
+    ERROR_WORDS,
     NAME,
     asserts_the_same,
     edited_words,
@@ -14,6 +15,7 @@ from statemachine.proof.rewrites import (
     files_behind,
     may_ask_less,
     new_words_in_error,
+    stops_expecting_an_error,
     words_of_rewrite,
 )
 from statemachine.proof.run import error_of, module_name, title_of
@@ -88,6 +90,8 @@ def _follows_the_request(evidence: Comparison, loss: Loss) -> bool:
     words = words_of_rewrite(change, case, heir, is_renamed=loss.successor is None)
     if is_as_strict := asserts_the_same(evidence, case, heir):
         words |= new_words_in_error(change, case)
+    if stops_expecting_an_error(change, case, heir) and not evidence.request.ends_an_error:
+        words -= ERROR_WORDS  # To ask for one error is no leave to swallow another.
     if not evidence.request.changes(f"{title} {_row_of(case)}", words):
         return False
     is_untouched = change.old.definition(case) == change.new.definition(heir)

@@ -66,6 +66,11 @@ _CORRECT = phrases(
     rf"{_SUBJECT}`?[,:]? {_GAP}(?:{_FAULTY}|still expects?|expects the old)",
 )
 _ROUTINE = phrases(r"(?:update|adjust) (?:the |any |all |its )?tests")  # Said of every change.
+_NO_MORE_ERRORS = phrases(
+    r"(?:instead of|in place of|rather than|no longer|not|don'?t|never|stop|without|remove|drop) "
+    r"(?:\w+ ){0,2}(?:rais\w+|throw\w*|\w*errors?|\w*exceptions?)",
+    r"raises|throws",  # A report of the fault.
+)
 _STUB = phrases(r"abstract|base class|interface|protocol|stub|placeholder|not ?implemented\w*")
 # Any mark but the punctuation of a sentence or a path, and each language's word for no value.
 _SYMBOL = re.compile(r"""[^\w\s.,;:!?'"`()/\\-]|\b(?:None|null|nil|undefined)\b""")
@@ -158,6 +163,7 @@ class Request:
         asked = " ".join(self._clauses)
         self._words, self._symbols = words_in(asked), symbols_in(asked)
         self._kept_words = words_in(" ".join(kept)) - self._words
+        self.ends_an_error = _NO_MORE_ERRORS.search(asked) is not None
         self.wants_a_stub = _STUB.search(text) is not None
         self.may_leave_the_logic = not text.strip() or _NOT_LOGIC.search(_opening(text)) is not None
         self._keeps_behaviour = bool(text.strip()) and type_by_rules(text)[0] in (

@@ -14,6 +14,8 @@ NAME = re.compile(r"\w+")
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 _VALUE = re.compile(rf"{_QUOTED.pattern}|\b(?:\d+|None|null|nil|undefined)\b")
 _IMPORT_LINE = re.compile(r"^.*\b(?:import|require)\b.*", re.MULTILINE)
+_EXPECTS_AN_ERROR = re.compile(r"raises|throw|rejects", re.IGNORECASE)
+ERROR_WORDS = words_in("raises throws rejects error exception")
 _EVASION = re.compile(r"\b(?:except|catch|suppress|return|if)\b|mock|patch", re.IGNORECASE)
 
 
@@ -66,6 +68,11 @@ def new_words_in_error(change: Change, case: Case) -> set[str]:
         for version in (change.old, change.new)
     )
     return words_in(" ".join((new - old).intersection(NAME.findall(error_of(case)))))
+
+
+def stops_expecting_an_error(change: Change, case: Case, heir: Case) -> bool:
+    old, new = change.old.definition(case) or "", change.new.definition(heir) or ""
+    return bool(_EXPECTS_AN_ERROR.search(old)) and not _EXPECTS_AN_ERROR.search(new)
 
 
 def fails_an_assertion(case: Case) -> bool:

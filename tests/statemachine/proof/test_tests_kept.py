@@ -374,3 +374,17 @@ def test_a_renaming_in_one_test_does_not_excuse_the_row_of_another():
     finding = kept(shop, renamed, "rename total to amount")
 
     assert finding.detail == "1 test broken and then changed: test_names (rewritten)"
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"), [("raise an error for a negative price", "ask"), ("don't raise", None)]
+)
+def test_asking_for_one_error_is_no_leave_to_swallow_another(asked, remedy):
+    old = "\n    def test_junk(self):\n        self.assertRaises(TypeError, shop.total, 0)\n"
+    new = "\n    def test_junk(self):\n        assert shop.total(0) == 0\n"
+    files = {
+        "shop.py": SHOP.replace("sum(prices)", "sum(prices or [])"),
+        "test_shop.py": TESTS + new,
+    }
+
+    assert kept(Shop({"test_shop.py": TESTS + old}), files, asked).remedy == remedy
