@@ -19,7 +19,8 @@ _MOST_TRIES = 4  # Of a suite whose failures differ from run to run.
 def check_tests(evidence: Evidence) -> Finding:
     before, after = evidence.before, evidence.after
     if not after.got_going and _never_got_going(evidence):
-        brief = paragraphs("The tests could not run before the work either.", after.output)
+        when = "in a copy of the old files" if before and before.in_copy else "before the work"
+        brief = paragraphs(f"The tests could not run {when} either.", after.output)
         return _failed(f"the tests cannot run: {_cause(after)}", brief, remedy="setup")
     if not after.has_report:
         return _by_exit_code(before, after)
@@ -118,7 +119,7 @@ def _never_got_going(evidence: Evidence) -> bool:
     if before.got_going or before.result.ending is not after.result.ending:
         return False
     # Files that do not load may be waiting for the very code that was asked for.
-    _, _, new = sort_failures(evidence)
+    new = [case for case in after.failures if not failed_before(case, before, after)]
     is_the_job = evidence.claim.owns_old_failures or any(
         evidence.request.is_about(title_of(case)) for case in after.failures
     )

@@ -180,3 +180,11 @@ def test_only_the_last_lines_of_a_log_are_printed(wfsm, branch):
 
     assert re.findall(r"(?m)^ok (\d+)$", shown) == [str(number) for number in range(41, 101)]
     assert "ok 1\n" in Path(re.search(r"Its output is in (.*)\.\n", shown)[1]).read_text()
+
+
+def test_a_dependency_that_is_not_installed_is_not_blamed_on_the_change(wfsm, branch):
+    commit({"test_shop.py": f"import not_installed\n{TESTS}"})
+    write({"shop.py": SHOP + TAX})
+    outcome = wfsm("verify", "--base", "HEAD", "--json")
+
+    assert outcome.json["proof"][1]["detail"].startswith("the tests cannot run")
