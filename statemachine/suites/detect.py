@@ -49,7 +49,7 @@ def _own_suites(root: Path) -> list[str]:
         first = python.declares_pytest(root) or (
             python.has_usual_tests(root) and not any(usual + others)
         )
-        ranked.insert(0 if first else len(ranked), python.pytest_command(root))
+        ranked.insert(0 if first else len(ranked), python.suite_command(root))
     return [command for command in ranked if command]
 
 

@@ -9,6 +9,9 @@ from statemachine.suites.project_files import PYTHON_MANIFESTS, folders, is_proj
 
 ENVIRONMENTS = (".venv", "venv")
 _IN_A_TEST_FOLDER = ("conftest.py", "test*/**/test_*.py", "test*/*_test.py")
+_NEEDS_PYTEST = re.compile(
+    r"pytest|^(?:async )?def test|^class Test\w*(?:\(object\))?:", re.MULTILINE
+)
 _MOST_FOLDERS = 2000  # Searched for tests, nearest first.
 
 
@@ -53,15 +56,38 @@ def django_command(root: Path) -> str:
     return f"{_manager(root)}python3 manage.py test"
 
 
-def pytest_command(root: Path) -> str:
+def suite_command(root: Path) -> str:
     if environment := _environment_with(root, "pytest"):
         return f"{environment}/bin/python -m pytest"
+    # A pytest from elsewhere would not see what is installed in the project's environment.
+    if (environment := _environment_with(root, "python")) and _suits_unittest(root):
+        return f"{environment}/bin/python -m unittest"
     if manager := _manager(root):
         return f"{manager}pytest"
     # `python -m` also puts the project on the import path, which flat layouts rely on.
     pytest, python = shutil.which("pytest"), shutil.which("python3")
     apart = pytest and (not python or Path(pytest).parent != Path(python).parent)
     return "pytest" if apart else "python3 -m pytest"
+
+
+def _suits_unittest(root: Path) -> bool:
+    """Tell whether `python -m unittest` would find every test that pytest would."""
+    listings = islice(folders(root, without=is_project), _MOST_FOLDERS)
+    files = [
+        folder / name
+        for folder, names in listings
+        for name in names
+        if re.fullmatch(r"(test_.*|.*_test|conftest)\.py", name)
+    ]
+    return bool(files) and not configures_pytest(root) and all(_is_unittest(f, root) for f in files)
+
+
+def _is_unittest(file: Path, root: Path) -> bool:
+    packages = file.relative_to(root).parents[:-1]
+    is_found = all((root / package / "__init__.py").exists() for package in packages)
+    text = text_of(file)
+    is_plain = "unittest" in text and not _NEEDS_PYTEST.search(text)
+    return file.name.startswith("test") and is_found and is_plain
 
 
 def _environment_with(root: Path, program: str) -> str | None:

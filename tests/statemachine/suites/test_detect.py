@@ -50,6 +50,23 @@ def test_the_projects_own_environment_is_preferred(project):
 
 
 @pytest.mark.parametrize(
+    ("name", "more", "command"),
+    [
+        ("tests/test_a.py", "", ".venv/bin/python -m unittest"),
+        ("tests/test_a.py", "def test_bare(): ...", PYTEST),
+        ("tests/no_package/test_a.py", "", PYTEST),
+    ],
+)
+def test_an_environment_without_pytest_runs_a_suite_that_needs_none(project, name, more, command):
+    for file in (".venv/bin/python", "tests/__init__.py", name):
+        (project / file).parent.mkdir(parents=True, exist_ok=True)
+        (project / file).touch()
+    (project / name).write_text(f"import unittest\n{more}")
+
+    assert detect_test_command(project) == command
+
+
+@pytest.mark.parametrize(
     ("files", "commands"),
     [
         ({"Cargo.toml": "", "test_stray.py": ""}, ["cargo test", PYTEST]),
