@@ -38,7 +38,8 @@ OPENINGS = {
         2.8: """extract~ renam~ simplif(y|ies|ied) split~ mov~ consolidat~ unif(y|ies|ied) rework~
             de-?dup(licat)?~ factor~ break_(up|down|apart) encapsulat~ abstract~ centrali[sz]~
             pull_out streamlin~ separat~ relocat~ tid(y|ied) clean~_?(up)? moderni[sz]~ hoist~
-            collaps~ annotat~ retyp~ phas~_out stop~_using reorder~ rearrang~ dry""",
+            collaps~ annotat~ retyp~ phas~_out stop~_using reorder~ rearrang~ dry
+            break_[^_]+_(up|into)""",
         1.8: """replac~ convert~ migrat~ rewrit~ merg~ inlin~ remov~ rm port~ flatten~ swap~
             standardi[sz]~ leverag~ adopt~ combin~ fold~ generali[sz]~""",
         1.2: """us~ chang~ switch~ mak~ drop~ delet~ reus~ turn~ get_rid prefer~ shar~ isolat~ lift~
@@ -46,13 +47,14 @@ OPENINGS = {
     },
     BranchType.PERF: {
         4.0: "optimi[sz]~ speed~_?up accelerat~ paralleli[sz]~ vectori[sz]~ memoi[sz]~ profile",
-        2.4: """reduc~ cach~ elid~ batch~ pre-?(allocat|comput|fetch|load)~ speciali[sz]~ shrink~
-            cut""",
+        2.4: """reduc~ cach~ elid~ batch~ pre-?(allocat|compil|comput|fetch|load)~ speciali[sz]~
+            shrink~ cut""",
         3.0: r"(add|introduc|us)~_(an?_)?(\w+_)?cach~ fix~_(the_)?(slow\w*|perf\w*|n\+1)",
         1.3: "avoid~ skip~ defer~ lower~ minimi[sz]~ eliminat~ reus~ inlin~ improv~",
     },
     BranchType.CHORE: {
-        3.5: r"bump~ upgrad~ downgrad~ (un)?pin(ned)? releas~ v?\d+\.\d+",
+        3.5: r"""bump~ upgrad~ downgrad~ (un)?pin(ned)? releas~ v?\d+\.\d+
+            (set|chang|increas|rais)~_(the_)?version_to""",
         2.0: r"fix~_(\w+_){0,2}(ci|lint\w*|clippy|release|mypy|warnings) cherry-?pick~ re-?enabl~",
         1.7: "updat~ prepar~ regenerat~ reformat~ format~ sync~ set_?up configur~ rotat~ roll~",
         1.0: "remov~ delet~ disabl~ drop~ revert~ clean~_?(up)? run",
@@ -87,6 +89,7 @@ CUES = {
             type_?-?(hint|annotation|alias|stub)\w* typings? f-strings? code_(style|quality|smells?)
             (base|abstract|parent)_class(es)? (shared|common|private|internal)_(helper|util|base)\w*
             easier_to_(read|follow|understand|maintain|test) (cleaner|tidier|simpler)
+            (variable|better|clearer|descriptive)_names
             (duplicated?|repeated)_(code|logic) (unused|circular|lazy)_imports? call_?_sites?""",
         # Words for the inside of a program, which its users never see.
         1.5: r"""private mixins? dataclass(es)? constants? signatures? naming indirection

@@ -313,6 +313,19 @@ def test_a_test_may_assert_through_helpers_of_helpers(call, asserts):
     assert bool(assertions(text, "sum_test.go", "TestSum")) is asserts
 
 
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "Set the version to 2.3.0",
+        "Break unsign into smaller functions",
+        "Give the variables in unsign better names",
+        "Precompile the regular expressions",
+    ],
+)
+def test_everyday_upkeep_needs_no_test_though_it_edits_logic(asked):
+    assert not wants_a_test(asked, edits_logic=True)
+
+
 def test_a_go_test_sees_the_helpers_of_its_package(project):
     commit(
         {
