@@ -10,7 +10,7 @@ from statemachine.proof.additions import only_adds_tests
 from statemachine.proof.definitions import outside_tests
 from statemachine.proof.harness import graft, steers_tests
 from statemachine.proof.versions import Version
-from statemachine.suites import FileKind, kind_of_file
+from statemachine.suites import Case, FileKind, kind_of_file
 from statemachine.workspace.objects import Entry
 from statemachine.workspace.snapshots import Snapshots
 
@@ -101,6 +101,12 @@ class Change:
 
     def _replaced_outside_tests(self, name: str) -> list[tuple[str, str]]:
         return _replacements(outside_tests(self.old.text(name)), outside_tests(self.new.text(name)))
+
+    def removes_class_of(self, case: Case) -> bool:
+        """Tell whether a test's class is gone from its file, where a mixin may keep its code."""
+        owner = re.compile(rf"\bclass {re.escape(case.base_name.partition('::')[0])}\b")
+        old, new = (owner.search(each.text(case.file or "")) for each in (self.old, self.new))
+        return bool(old and not new)
 
     def only_adds_tests(self, name: str) -> bool:
         old, new = self.old.text(name), self.new.text(name)

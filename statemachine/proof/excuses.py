@@ -75,7 +75,8 @@ def is_the_job(evidence: Evidence, loss: Loss) -> bool:
 def _goes_with_its_subject(evidence: Comparison, case: Case) -> bool:
     """Tell whether a test uses, or its class is named for, something that was removed as asked."""
     change = evidence.change
-    if (code := change.old.definition(case)) is None:  # The test is inherited, or made in a loop.
+    code = change.old.definition(case)
+    if code is None or code == change.new.definition(case):  # It is inherited, or made in a loop.
         code = "\n".join(old for old, _ in change.replaced_lines(case.file)) if case.file else ""
     owner = case.base_name.rpartition("::")[0]
     named = {owner.removeprefix("Test"), re.sub(r"Test(?:s|Case)?$", "", owner)}

@@ -203,8 +203,8 @@ def _lives_on(evidence: Comparison, case: Case) -> bool:
 
 
 def _is_edited(change: Change, case: Case) -> bool:
-    """Tell whether the test's own definition changed; where none is found, whether its file did."""
+    """Tell whether the test or its class changed; where no code is found, whether its file did."""
     if case.file not in change.kinds:
         return False
     old = change.old.definition(case)
-    return old is None or old != change.new.definition(case)
+    return old is None or old != change.new.definition(case) or change.removes_class_of(case)

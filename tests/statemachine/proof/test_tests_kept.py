@@ -388,3 +388,15 @@ def test_asking_for_one_error_is_no_leave_to_swallow_another(asked, remedy):
     }
 
     assert kept(Shop({"test_shop.py": TESTS + old}), files, asked).remedy == remedy
+
+
+@pytest.mark.parametrize(("asked", "remedy"), [("remove label", None), ("add a tax", "ask")])
+def test_a_class_that_inherits_its_tests_may_go_with_its_subject(asked, remedy):
+    mixin = (
+        "\n\nclass Callable:\n    def test_name(self):\n        assert self.subject().__name__\n"
+    )
+    heir = "\n\nclass Heir(unittest.TestCase, Callable):\n    subject = lambda _: shop.label\n"
+    tests = TESTS.partition("    def test_label")[0] + mixin
+    files = {"shop.py": SHOP.partition("def label")[0], "test_shop.py": tests}
+
+    assert kept(Shop({"test_shop.py": tests + heir}), files, asked).remedy == remedy
