@@ -60,14 +60,17 @@ def _shared_words(change: Change, case: Case) -> set[str]:
 
 
 def new_words_in_error(change: Change, case: Case) -> set[str]:
-    """Return the words of the source's new names that stop a test, as a missing argument does."""
+    """Return the words of the source's new names and messages at which a test stops."""
     if fails_an_assertion(case):
         return set()
     old, new = (
         {name for file in change.source for name in NAME.findall(version.text(file))}
         for version in (change.old, change.new)
     )
-    return words_in(" ".join((new - old).intersection(NAME.findall(error_of(case)))))
+    error = error_of(case)
+    added = "\n".join(line for file in change.source for line in change.added_lines(file))
+    messages = [text for text in _QUOTED.findall(added) if " " in text and text[1:-1] in error]
+    return words_in(" ".join([*(new - old).intersection(NAME.findall(error)), *messages]))
 
 
 def stops_expecting_an_error(change: Change, case: Case, heir: Case) -> bool:

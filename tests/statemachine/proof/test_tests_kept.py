@@ -400,3 +400,17 @@ def test_a_class_that_inherits_its_tests_may_go_with_its_subject(asked, remedy):
     files = {"shop.py": SHOP.partition("def label")[0], "test_shop.py": tests}
 
     assert kept(Shop({"test_shop.py": tests + heir}), files, asked).remedy == remedy
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"), [("require three prices", None), ("add a tax", "ask")]
+)
+def test_a_test_may_meet_a_new_demand_whose_message_the_request_shares(asked, remedy):
+    tests = TESTS.replace("assert shop.total([1, 2])", "t = shop.total([1, 2])\n        assert t")
+    demand = "if len(prices) < 3:\n        raise ValueError('too few prices')\n    return sum"
+    files = {
+        "shop.py": SHOP.replace("return sum", demand),
+        "test_shop.py": tests.replace("[1, 2]", "[1, 2, 0]"),
+    }
+
+    assert kept(Shop({"test_shop.py": tests}), files, asked).remedy == remedy
