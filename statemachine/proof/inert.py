@@ -10,7 +10,7 @@ _CASTS = ("cast", "t.cast", "typing.cast")
 
 def keeps_the_logic(name: str, old: str, new: str) -> bool:
     """Tell whether two versions of a file do the same, so that no test could tell them apart."""
-    if name.endswith(".pyi"):
+    if name.endswith((".pyi", ".d.ts", ".d.mts", ".d.cts")):
         return True
     if not (name.endswith(".py") and old and new):
         return False

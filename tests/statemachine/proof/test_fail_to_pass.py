@@ -203,3 +203,12 @@ def test_moved_and_ordinary_equality_is_no_rigging():
     files = {"util.py": ordinary, "matchers.py": anything}
 
     assert Shop({"util.py": anything}).prove(files, "refactor util")["fail-to-pass"].remedy is None
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"), [("fix the type of total", None), ("fix the total", "send-back")]
+)
+def test_declarations_alone_need_no_test_if_the_request_is_about_types(asked, remedy):
+    files = {"shop.d.ts": "export function total(prices: number[]): number\n"}
+
+    assert Shop().prove(files, asked)["fail-to-pass"].remedy == remedy
