@@ -49,7 +49,8 @@ OPENINGS = {
         4.0: "optimi[sz]~ speed~_?up accelerat~ paralleli[sz]~ vectori[sz]~ memoi[sz]~ profile",
         2.4: """reduc~ cach~ elid~ batch~ pre-?(allocat|compil|comput|fetch|load)~ speciali[sz]~
             shrink~ cut""",
-        3.0: r"(add|introduc|us)~_(an?_)?(\w+_)?cach~ fix~_(the_)?(slow\w*|perf\w*|n\+1)",
+        3.0: r"""(add|introduc|us)~_(an?_)?(\w+_)?cach~(?!\.\w)
+            fix~_(the_)?(slow\w*|perf\w*|n\+1)""",
         1.3: "avoid~ skip~ defer~ lower~ minimi[sz]~ eliminat~ reus~ inlin~ improv~",
     },
     BranchType.CHORE: {

@@ -326,6 +326,11 @@ def test_everyday_upkeep_needs_no_test_though_it_edits_logic(asked):
     assert not wants_a_test(asked, edits_logic=True)
 
 
+def test_a_new_method_of_a_cache_is_a_feature():
+    assert any_wants_a_test(["Add Cache.is_full"])
+    assert not any_wants_a_test(["Add a cache."])
+
+
 def test_a_go_test_sees_the_helpers_of_its_package(project):
     commit(
         {
