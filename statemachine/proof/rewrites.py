@@ -86,7 +86,7 @@ def asserts_the_same(evidence: Comparison, case: Case, heir: Case) -> bool:
     change = evidence.change
     had = len(evidence.before.rows(case)) if evidence.before else 0
     old = change.old.assertions(case)
-    old_code, new_code = change.old.definition(case) or "", change.new.definition(heir) or ""
+    old_code, new_code = change.old.code(case) or "", change.new.code(heir) or ""
     evades = len(_EVASION.findall(new_code)) > len(_EVASION.findall(old_code))
     is_whole = len(evidence.after.rows(heir)) >= had and not evades
     return is_whole and bool(old) and old == change.new.assertions(heir)

@@ -20,6 +20,7 @@ class Version:
     def __init__(self, snapshots: Snapshots, tree: str) -> None:
         self._snapshots, self.tree = snapshots, tree
         self.text = cache(self._read)
+        self._helper = cache(self._find_helper)
         self._neighbours = cache(self._find_neighbours)
 
     @cached_property
@@ -38,21 +39,30 @@ class Version:
             return None
         return find_definition(self.text(case.file), case.file, title_of(case))
 
+    def code(self, case: Case) -> str | None:
+        """Like `definition`, but also find a method that the test's class inherits."""
+        own = self.definition(case)
+        if own is None and case.file and case.file.endswith(".py") and "::" in case.base_name:
+            return self._helper(case.file, title_of(case))
+        return own
+
     def assertions(self, case: Case) -> list[str] | None:
         """List a test's assertions. None if its code cannot be found."""
-        if not case.file or (code := self.definition(case)) is None:
+        if not case.file or (code := self.code(case)) is None:
             return None
         return find_assertions(code, title_of(case), partial(self._helper, case.file))
 
-    def _helper(self, test_file: str, name: str) -> str | None:
+    def _find_helper(self, test_file: str, name: str) -> str | None:
         """Find a function in a test's own file, or in a file of test code that it can see."""
         files = (test_file, *self._neighbours(test_file))
         return next(filter(None, (find_definition(self.text(f), f, name) for f in files)), None)
 
     def _find_neighbours(self, test_file: str) -> list[str]:
-        words = {"conftest", *re.findall(r"[\w-]+", self.text(test_file))}
+        folder = posixpath.dirname(test_file)
+        words = {"conftest", posixpath.basename(folder)}  # The second names its `__init__.py`.
+        words.update(re.findall(r"[\w-]+", self.text(test_file)))
         # The files of a Go package see each other without an import.
-        package = posixpath.dirname(test_file) if test_file.endswith(".go") else None
+        package = folder if test_file.endswith(".go") else None
         named = (
             name
             for name in sorted(self.files)

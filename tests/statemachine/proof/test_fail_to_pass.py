@@ -212,3 +212,16 @@ def test_declarations_alone_need_no_test_if_the_request_is_about_types(asked, re
     files = {"shop.d.ts": "export function total(prices: number[]): number\n"}
 
     assert Shop().prove(files, asked)["fail-to-pass"].remedy == remedy
+
+
+@pytest.mark.parametrize(
+    ("body", "remedy"), [("assert shop.tax(100) == 20", None), ("shop.tax(100)", "send-back")]
+)
+def test_an_inherited_test_is_read_in_the_file_that_defines_it(body, remedy):
+    mixin = "import shop\n\n\nclass Mixin:\n    price = 1\n"
+    heir = "import unittest\nfrom . import Mixin\n\n\nclass Heir(unittest.TestCase, Mixin): ...\n"
+    shop = Shop({"tests/__init__.py": mixin, "tests/test_heir.py": heir})
+    test = f"\n    def test_tax(self):\n        {body}\n"
+    findings = shop.prove({"shop.py": SHOP + TAX, "tests/__init__.py": mixin + test})
+
+    assert findings["fail-to-pass"].remedy == remedy
