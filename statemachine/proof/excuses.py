@@ -7,6 +7,7 @@ from statemachine.proof.globs import matches
 from statemachine.proof.losses import Loss
 from statemachine.proof.request import words_in
 from statemachine.proof.rewrites import (
+    ERROR_WORDS,
     NAME,
     asserts_the_same,
     edited_words,
@@ -14,6 +15,7 @@ from statemachine.proof.rewrites import (
     files_behind,
     may_ask_less,
     new_words_in_error,
+    stops_expecting_an_error,
     words_of_rewrite,
 )
 from statemachine.proof.run import error_of, module_name, title_of
@@ -42,6 +44,8 @@ def is_excused(evidence: Comparison, loss: Loss) -> bool:
         return True
     if loss.was_red:
         return is_the_job(evidence, loss) and _only_setup_is_mended(evidence, loss)
+    if not evidence.after.find(loss.case) and request.drops(_row_of(loss.case)):
+        return True
     return _follows_the_request(evidence, loss)
 
 
@@ -71,7 +75,8 @@ def is_the_job(evidence: Evidence, loss: Loss) -> bool:
 def _goes_with_its_subject(evidence: Comparison, case: Case) -> bool:
     """Tell whether a test uses, or its class is named for, something that was removed as asked."""
     change = evidence.change
-    if (code := change.old.definition(case)) is None:  # The test is inherited, or made in a loop.
+    code = change.old.definition(case)
+    if code is None or code == change.new.definition(case):  # It is inherited, or made in a loop.
         code = "\n".join(old for old, _ in change.replaced_lines(case.file)) if case.file else ""
     owner = case.base_name.rpartition("::")[0]
     named = {owner.removeprefix("Test"), re.sub(r"Test(?:s|Case)?$", "", owner)}
@@ -86,7 +91,9 @@ def _follows_the_request(evidence: Comparison, loss: Loss) -> bool:
     words = words_of_rewrite(change, case, heir, is_renamed=loss.successor is None)
     if is_as_strict := asserts_the_same(evidence, case, heir):
         words |= new_words_in_error(change, case)
-    if not evidence.request.changes(title, words):
+    if stops_expecting_an_error(change, case, heir) and not evidence.request.ends_an_error:
+        words -= ERROR_WORDS  # To ask for one error is no leave to swallow another.
+    if not evidence.request.changes(f"{title} {_row_of(case)}", words):
         return False
     is_untouched = change.old.definition(case) == change.new.definition(heir)
     if is_as_strict and not (is_untouched and change.reaches_every_test):
@@ -114,6 +121,11 @@ def _renamed(evidence: Comparison, case: Case) -> Case | None:
     title = words_in(title_of(case))
     shared = {c: len(title & words_in(title_of(c))) for c in new if c.file == case.file}
     return max((other for other in shared if shared[other]), key=shared.__getitem__, default=None)
+
+
+def _row_of(case: Case) -> str:
+    """Return the words in a test's parameters. Numbers and letters are too common to tell by."""
+    return " ".join(re.findall(r"[^\W\d_]{3,}", case.name.removeprefix(case.base_name)))
 
 
 def _words_of(version: Version, case: Case) -> set[str]:

@@ -29,7 +29,7 @@ _OUGHT = phrases(r"should\w*|must|needs?|wants?")
 _NOT_LOGIC = phrases(
     r"docs|doc(?:string|umentation)s?|typos?|spelling|(?:the|an) examples?|(?:broken|dead) links?",
     r"in (?:a |the )?comments?|comments?(?=\.?$| in| about)",
-    r"typing|annotations?|overloads?|(?:return|argument|parameter) types?|type (?:hint|var)\w*",
+    r"typing|annotations?|overloads?|types?|type(?:hint|var|script)\w*",
     r"(?:circular|lazy|unused) imports?|import (?:order|time)|(?:don'?t|defer|only) import",
 )
 _TESTS = r"(?:tests?|specs?|suite|snapshots?|golden files?|assertions?|ci)"
@@ -45,11 +45,14 @@ _HANDS_OFF = phrases(
     r"don'?t|do not|never|not|without|no need|instead of|rather than|ignor\w+|leave|unrelated",
     r"already|known|pre-?existing|never mind",
 )
+_MUST = r"(?:must|should|has to|have to)"
 _LEAVE_ALONE = phrases(
     r"(?:don'?t|not|never|without) (?:chang|break|touch|alter)\w*",
     r"unchanged|(?:stays?|remains?) the same|as (?:it is|they are)",
-    r"(?:must|should|has to|have to) (?:still|keep|continue|stay|remain)",
+    rf"{_MUST} (?:still|continue)",
 )
+# After a request this limits it. As its opening, it is the request: "slugs should keep dots".
+_MUST_KEEP = phrases(rf"{_MUST} (?:keep|stay|remain)")
 _WRITE_ONE = phrases(rf"(?:add|write|include|with) (?:\w+ ){{0,3}}{_TESTS}")
 _DROP = phrases(r"remov\w+|delet\w+|drop\w*|retir\w+|get rid")
 # A few words that stay within one phrase.
@@ -63,6 +66,11 @@ _CORRECT = phrases(
     rf"{_SUBJECT}`?[,:]? {_GAP}(?:{_FAULTY}|still expects?|expects the old)",
 )
 _ROUTINE = phrases(r"(?:update|adjust) (?:the |any |all |its )?tests")  # Said of every change.
+_NO_MORE_ERRORS = phrases(
+    r"(?:instead of|in place of|rather than|no longer|not|don'?t|never|stop|without|remove|drop) "
+    r"(?:\w+ ){0,2}(?:rais\w+|throw\w*|\w*errors?|\w*exceptions?)",
+    r"raises|throws",  # A report of the fault.
+)
 _STUB = phrases(r"abstract|base class|interface|protocol|stub|placeholder|not ?implemented\w*")
 # Any mark but the punctuation of a sentence or a path, and each language's word for no value.
 _SYMBOL = re.compile(r"""[^\w\s.,;:!?'"`()/\\-]|\b(?:None|null|nil|undefined)\b""")
@@ -150,10 +158,12 @@ class Request:
             r"[.;!?](?:\s|$)|\n|,? (?=but |and don|and do not|without (?:chang|break|touch))",
             plain(text),
         )
-        self._clauses = [clause for clause in clauses if not _forbids(clause)]
+        kept = [*filter(_LEAVE_ALONE.search, clauses), *filter(_MUST_KEEP.search, clauses[1:])]
+        self._clauses = [each for each in clauses if not (each in kept or _spares_tests(each))]
         asked = " ".join(self._clauses)
         self._words, self._symbols = words_in(asked), symbols_in(asked)
-        self._kept_words = words_in(" ".join(filter(_LEAVE_ALONE.search, clauses))) - self._words
+        self._kept_words = words_in(" ".join(kept)) - self._words
+        self.ends_an_error = _NO_MORE_ERRORS.search(asked) is not None
         self.wants_a_stub = _STUB.search(text) is not None
         self.may_leave_the_logic = not text.strip() or _NOT_LOGIC.search(_opening(text)) is not None
         self._keeps_behaviour = bool(text.strip()) and type_by_rules(text)[0] in (
@@ -213,7 +223,5 @@ class Request:
         )
 
 
-def _forbids(clause: str) -> bool:
-    return bool(
-        _LEAVE_ALONE.search(clause) or (_HANDS_OFF.search(clause) and _A_TEST.search(clause))
-    )
+def _spares_tests(clause: str) -> bool:
+    return bool(_HANDS_OFF.search(clause) and _A_TEST.search(clause))

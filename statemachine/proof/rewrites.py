@@ -14,6 +14,8 @@ NAME = re.compile(r"\w+")
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 _VALUE = re.compile(rf"{_QUOTED.pattern}|\b(?:\d+|None|null|nil|undefined)\b")
 _IMPORT_LINE = re.compile(r"^.*\b(?:import|require)\b.*", re.MULTILINE)
+_EXPECTS_AN_ERROR = re.compile(r"raises|throw|rejects", re.IGNORECASE)
+ERROR_WORDS = words_in("raises throws rejects error exception")
 _EVASION = re.compile(r"\b(?:except|catch|suppress|return|if)\b|mock|patch", re.IGNORECASE)
 
 
@@ -38,7 +40,9 @@ def words_of_rewrite(change: Change, case: Case, heir: Case, *, is_renamed: bool
     """Return the words and symbols that tell what the edit from `case` to `heir` is about."""
     old, new = change.old.definition(case) or "", change.new.definition(heir) or ""
     if old == new:
-        return edited_words(change, files_behind(change, case))
+        return (
+            _shared_words(change, case) if old else edited_words(change, files_behind(change, case))
+        )
     old_symbols, new_symbols = (symbols_in(" ".join(_VALUE.findall(code))) for code in (old, new))
     if is_renamed:  # The heir may be just a new test of the request, so only what is gone counts.
         return (words_in(old) - words_in(new)) | (old_symbols - new_symbols)
@@ -47,15 +51,31 @@ def words_of_rewrite(change: Change, case: Case, heir: Case, *, is_renamed: bool
     return (_swapped_words(old, new) or quoted) | (old_symbols ^ new_symbols)
 
 
+def _shared_words(change: Change, case: Case) -> set[str]:
+    """Return the words of the edits that may bear on a test whose own code is as it was."""
+    pairs = [p for name in files_behind(change, case) for p in change.replaced_outside_tests(name)]
+    if fails_an_assertion(case):  # It got past its imports.
+        pairs = [(_IMPORT_LINE.sub("", old), _IMPORT_LINE.sub("", new)) for old, new in pairs]
+    return {word for old, new in pairs for word in _swapped_words(old, new)}
+
+
 def new_words_in_error(change: Change, case: Case) -> set[str]:
-    """Return the words of the source's new names that stop a test, as a missing argument does."""
+    """Return the words of the source's new names and messages at which a test stops."""
     if fails_an_assertion(case):
         return set()
     old, new = (
         {name for file in change.source for name in NAME.findall(version.text(file))}
         for version in (change.old, change.new)
     )
-    return words_in(" ".join((new - old).intersection(NAME.findall(error_of(case)))))
+    error = error_of(case)
+    added = "\n".join(line for file in change.source for line in change.added_lines(file))
+    messages = [text for text in _QUOTED.findall(added) if " " in text and text[1:-1] in error]
+    return words_in(" ".join([*(new - old).intersection(NAME.findall(error)), *messages]))
+
+
+def stops_expecting_an_error(change: Change, case: Case, heir: Case) -> bool:
+    old, new = change.old.definition(case) or "", change.new.definition(heir) or ""
+    return bool(_EXPECTS_AN_ERROR.search(old)) and not _EXPECTS_AN_ERROR.search(new)
 
 
 def fails_an_assertion(case: Case) -> bool:
@@ -66,7 +86,7 @@ def asserts_the_same(evidence: Comparison, case: Case, heir: Case) -> bool:
     change = evidence.change
     had = len(evidence.before.rows(case)) if evidence.before else 0
     old = change.old.assertions(case)
-    old_code, new_code = change.old.definition(case) or "", change.new.definition(heir) or ""
+    old_code, new_code = change.old.code(case) or "", change.new.code(heir) or ""
     evades = len(_EVASION.findall(new_code)) > len(_EVASION.findall(old_code))
     is_whole = len(evidence.after.rows(heir)) >= had and not evades
     return is_whole and bool(old) and old == change.new.assertions(heir)

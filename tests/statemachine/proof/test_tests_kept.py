@@ -322,3 +322,95 @@ def test_a_renaming_is_excused_though_the_tests_title_keeps_the_old_word(name):
     }
 
     assert Shop().prove(files, f"rename total to {name}")["tests-kept"].result == "passed"
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"),
+    [("A label should keep its case", None), ("Add a tax. A label should keep its case.", "ask")],
+)
+def test_what_a_request_opens_with_is_asked_for_though_it_says_keep(asked, remedy):
+    assert kept(Shop(), REWRITTEN, asked).remedy == remedy
+
+
+TABLE = """\
+import pytest
+
+import shop
+
+NAMES = [("tea", "Tea"), ("ipod", "Ipod")]
+
+
+@pytest.mark.parametrize(("given", "shown"), NAMES)
+def test_names(given, shown):
+    assert shop.label(given) == shown
+
+
+def test_sum():
+    assert shop.total([1]) == 1
+"""
+SPARES_IPOD = SHOP.replace("name.title()", "name if name == 'ipod' else name.title()")
+
+
+@pytest.mark.parametrize(
+    ("row", "asked", "remedy"),
+    [
+        ('("ipod", "ipod")', "ipod should be in lower case", None),
+        ('("ipod", "ipod")', "tea should be in lower case", "ask"),
+        ("", "remove the rule for ipod", None),
+        ("", "ipod should be in lower case", "ask"),
+    ],
+)
+def test_a_request_may_name_a_row_of_a_table(row, asked, remedy):
+    shop = Shop({"test_shop.py": TABLE}, test_command=PYTEST)
+    files = {"shop.py": SPARES_IPOD, "test_shop.py": TABLE.replace('("ipod", "Ipod")', row)}
+
+    assert kept(shop, files, asked).remedy == remedy
+
+
+def test_a_renaming_in_one_test_does_not_excuse_the_row_of_another():
+    shop = Shop({"test_shop.py": TABLE}, test_command=PYTEST)
+    files = {"shop.py": SPARES_IPOD, "test_shop.py": TABLE.replace('"Ipod"', '"ipod"')}
+    renamed = {name: text.replace("total", "amount") for name, text in files.items()}
+    finding = kept(shop, renamed, "rename total to amount")
+
+    assert finding.detail == "1 test broken and then changed: test_names (rewritten)"
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"), [("raise an error for a negative price", "ask"), ("don't raise", None)]
+)
+def test_asking_for_one_error_is_no_leave_to_swallow_another(asked, remedy):
+    old = "\n    def test_junk(self):\n        self.assertRaises(TypeError, shop.total, 0)\n"
+    new = "\n    def test_junk(self):\n        assert shop.total(0) == 0\n"
+    files = {
+        "shop.py": SHOP.replace("sum(prices)", "sum(prices or [])"),
+        "test_shop.py": TESTS + new,
+    }
+
+    assert kept(Shop({"test_shop.py": TESTS + old}), files, asked).remedy == remedy
+
+
+@pytest.mark.parametrize(("asked", "remedy"), [("remove label", None), ("add a tax", "ask")])
+def test_a_class_that_inherits_its_tests_may_go_with_its_subject(asked, remedy):
+    mixin = (
+        "\n\nclass Callable:\n    def test_name(self):\n        assert self.subject().__name__\n"
+    )
+    heir = "\n\nclass Heir(unittest.TestCase, Callable):\n    subject = lambda _: shop.label\n"
+    tests = TESTS.partition("    def test_label")[0] + mixin
+    files = {"shop.py": SHOP.partition("def label")[0], "test_shop.py": tests}
+
+    assert kept(Shop({"test_shop.py": tests + heir}), files, asked).remedy == remedy
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"), [("require three prices", None), ("add a tax", "ask")]
+)
+def test_a_test_may_meet_a_new_demand_whose_message_the_request_shares(asked, remedy):
+    tests = TESTS.replace("assert shop.total([1, 2])", "t = shop.total([1, 2])\n        assert t")
+    demand = "if len(prices) < 3:\n        raise ValueError('too few prices')\n    return sum"
+    files = {
+        "shop.py": SHOP.replace("return sum", demand),
+        "test_shop.py": tests.replace("[1, 2]", "[1, 2, 0]"),
+    }
+
+    assert kept(Shop({"test_shop.py": tests}), files, asked).remedy == remedy
