@@ -71,9 +71,8 @@ def _prove_once(ground: Ground, claim: Claim, bench: Bench, *, again: bool) -> t
     if is_hollow and not claim.owns_old_failures:
         findings.append(_ONLY_PRODUCTS)
     if change and (others := other_folders(change, bench.folder)):
-        notices.append(
-            f"The work also touched {name_files(others)}, whose own wfsm.toml was not used."
-        )
+        places = name_files(["the top folder" if each == "." else each for each in others])
+        notices.append(f"The work also touched {places}, whose own test command was not run.")
     if written := code_among(snapshots.changed(tree, final)):
         notices.append(
             f"Files changed while the tests ran: {name_files(written)}. "

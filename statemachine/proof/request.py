@@ -29,7 +29,8 @@ _OUGHT = phrases(r"should\w*|must|needs?|wants?")
 _NOT_LOGIC = phrases(
     r"docs|doc(?:string|umentation)s?|typos?|spelling|(?:the|an) examples?|(?:broken|dead) links?",
     r"in (?:a |the )?comments?|comments?(?=\.?$| in| about)",
-    r"typing|annotations?|overloads?|types?|type(?:hint|var|script)\w*",
+    r"typing|annotations?|overloads?|(?:return|argument|parameter|fix|fix the) types?",
+    r"type ?(?:hint|var|script|definition|declaration)\w*",
     r"(?:circular|lazy|unused) imports?|import (?:order|time)|(?:don'?t|defer|only) import",
 )
 _TESTS = r"(?:tests?|specs?|suite|snapshots?|golden files?|assertions?|ci)"

@@ -121,8 +121,8 @@ def _tally(losses: list[Loss]) -> str:
 
 
 def _fates(losses: list[Loss]) -> str:
-    named = dict.fromkeys(f"{name_tests([loss.case])} ({loss.fate})" for loss in losses)
-    return name_files(list(named), most=3)
+    named = {loss.case.base_id: f"{name_tests([loss.case])} ({loss.fate})" for loss in losses}
+    return name_files(list(named.values()), most=3)
 
 
 def _files(change: Change, losses: list[Loss]) -> list[str]:

@@ -89,7 +89,7 @@ def test_other_configured_folders_that_were_touched_are_named():
     shop = Shop({"api/wfsm.toml": "", "web/wfsm.toml": ""}, test_command="true")
     shop.prove({"api/app.py": ""})
 
-    assert shop.report.notices == ["The work also touched api, whose own wfsm.toml was not used."]
+    assert shop.report.notices == ["The work also touched api, whose own test command was not run."]
 
 
 def test_commands_run_in_their_own_folders():

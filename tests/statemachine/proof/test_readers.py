@@ -203,6 +203,7 @@ def test_only_what_a_test_could_see_needs_one(text, wants):
         ("Fix a circular import", True),
         ("fix the import of orders, for example from a URL", False),
         ("add comments to posts", False),
+        ("add a new type of discount", False),
     ],
 )
 def test_few_requests_can_be_met_with_no_change_to_the_logic(text, may):
