@@ -95,7 +95,8 @@ CUES = {
         # Words for the inside of a program, which its users never see.
         1.5: r"""private mixins? dataclass(es)? constants? signatures? naming indirection
             keyword-only namedtuples? typeddicts? comprehensions? utilities internals \S+_->_\S+
-            (return|argument|parameter)_types? early_returns? return~_early magic_(number|string)s?""",
+            (return|argument|parameter)_types? early_returns? return~_early
+            magic_(number|string)s?""",
         1.4: r"""dead_code duplicat(ed|ion) simplif\w+ clean_?up helpers? traits? abstractions?
             boilerplate (own|separate|smaller)_(module|file|function|class|crate|package)\w*""",
         0.7: """unused redundant legacy internal instead into class(es)? structs? interfaces? logic
