@@ -42,8 +42,8 @@ _AT_END = re.compile(
     re.IGNORECASE,
 )
 _AT_START = re.compile(
-    rf"(?:- )?[*_]{{0,2}}(?:{_BRACKETED}|\[[ x]\]|{_SIGN}(?!/)(?: {_WORD}:)?"
-    rf"|(?-i:{_CAPITALS}):) ?",
+    rf"(?:(?:- )?[*_]{{0,2}}(?:{_BRACKETED}|\[[ x]\]|{_SIGN}(?!/)(?: {_WORD}:)?"
+    rf"|(?-i:{_CAPITALS}):) *)++",
     re.IGNORECASE,
 )
 # After "Phase 2:", a status is followed by the title, which begins with a capital.

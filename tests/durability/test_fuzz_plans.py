@@ -67,6 +67,8 @@ def test_any_file_gives_units_or_a_clear_error(data):
 
 @given(files, st.booleans())
 @example(b"# Phase 0 [COMPLETE]1", False)
+@example(b"###  [COMPLETE]  - [x] Phase 0: Name\n- [ ] Phase 0\n# Phase 01", False)
+@example(b"###  [COMPLETE]  - [x] Phase 1: Name\n- [ ] Phase 0\n# Phase 01", False)
 @example(b"# Phase 0\n# Other\ndependencies:\n[x] A", False)
 @example(b"## Phase 0\n### Phase 1: A", True)
 def test_marking_loses_no_unit_and_closes_no_other(data, done):
