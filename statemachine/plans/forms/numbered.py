@@ -19,7 +19,8 @@ def find(document: Document) -> list[Part]:
     for section, echoes in units.items():
         lines = _lines(document, section, units)
         mirrors = series.mirrors.pop(series.members[section].number, [])
-        part = _part(document, section, lines, mirrors, echoes)
+        spans = {echo: _lines(document, echo, units) for echo in echoes}
+        part = _part(document, section, lines, mirrors, spans)
         if series.word == "phase":
             _read_dependencies(document, section, part, numbers)
         parts.append(part)
@@ -54,21 +55,25 @@ def _with_echoes(document: Document, series: Series) -> dict[Section, list[Secti
 
 
 def _lines(document: Document, section: Section, units: dict[Section, list[Section]]) -> range:
-    """Return a unit's lines, which end early if another unit has a deeper heading."""
+    """Return a section's lines, which end early if a unit has a deeper heading."""
     inner = [each for each in document.sections_in(section.lines[1:]) if each in units]
     return range(section.lines.start, inner[0].lines.start) if inner else section.lines
 
 
 def _part(
-    document: Document, section: Section, lines: range, mirrors: list[Box], echoes: list[Section]
+    document: Document,
+    section: Section,
+    lines: range,
+    mirrors: list[Box],
+    echoes: dict[Section, range],
 ) -> Part:
     """Boxes elsewhere are ticked with the unit, and decide for it if it has none of its own."""
     also = [box.lines for box in mirrors if not box.parent]
-    for echo in echoes:
-        boxes = document.boxes_in(echo.lines)
+    for echo, span in echoes.items():
+        boxes = document.boxes_in(span)
         if not (boxes and echo.topic in CHECKS):
             mirrors = mirrors + boxes
-            also.append(echo.lines)
+            also.append(span)
     own = document.boxes_in(lines)
     part = section_part(document, section, lines, own or mirrors)
     part.also = also
