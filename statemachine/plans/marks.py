@@ -7,7 +7,7 @@ from pathlib import Path
 from classifiers.base.files import write_atomically
 from classifiers.base.text import decode, read_bytes, read_text
 from statemachine.plans.document import Document
-from statemachine.plans.model import MAX_PLAN_BYTES, Account
+from statemachine.plans.model import MAX_PLAN_BYTES, Account, BadPlan, Part
 from statemachine.plans.reader import find_parts
 from statemachine.plans.status import COMPLETE, DEFERRED
 from statemachine.plans.undone import earned_marks
@@ -19,12 +19,13 @@ def mark_units(
     """Mark these units as done or as open, and leave every other byte as it is.
 
     A unit that is deferred, has gone from the plan or has no place for a mark is left alone. So is
-    the work that a unit's entry in `accounts` says was not done.
+    the work that a unit's entry in `accounts` says was not done, and a plan that the marks would
+    change in another way, as by hiding a unit.
     """
     import webencodings
 
     data = read_bytes(path, limit=MAX_PLAN_BYTES)
-    document = Document(decode(data, str(path), lenient=True), str(path))
+    document = _document(data, path)
     _, parts = find_parts(document)
     codec = webencodings.decode(data, "utf-8")[1].name
     errors = "surrogateescape" if codec == "utf-8" else "surrogatepass"  # Both keep every byte.
@@ -39,8 +40,22 @@ def mark_units(
             marks = earned_marks(document, part, parts, account) if account else part.marks
             for line, mark in marks:
                 pieces[2 * line] = mark(pieces[2 * line], done)
-    if (marked := (bom + "".join(pieces)).encode(codec, errors) + data[end:]) != data:
+    marked = (bom + "".join(pieces)).encode(codec, errors) + data[end:]
+    if marked != data and _keeps_the_rest(_document(marked, path), parts, wanted):
         write_atomically(path.resolve(), marked)
+
+
+def _document(data: bytes, path: Path) -> Document:
+    return Document(decode(data, str(path), lenient=True), str(path))
+
+
+def _keeps_the_rest(marked: Document, parts: list[Part], keys: set[str]) -> bool:
+    """Tell whether every part is still there, and is still open unless it is one of `keys`."""
+    try:
+        now = {part.key: part.skipped for part in find_parts(marked)[1]}
+    except BadPlan:
+        return False
+    return all(p.key in now and (p.key in keys or p.skipped or not now[p.key]) for p in parts)
 
 
 def stays_open(path: Path, key: str, account: Account) -> bool:

@@ -71,6 +71,7 @@ def test_any_file_gives_units_or_a_clear_error(data):
 @example(b"###  [COMPLETE]  - [x] Phase 1: Name\n- [ ] Phase 0\n# Phase 01", False)
 @example(b"# Phase 0\n# Other\ndependencies:\n[x] A", False)
 @example(b"## Phase 0\n### Phase 1: A", True)
+@example(b"### Phase 0: Name### [COMPLETE]- \n### Phase 0: Name### [COMPLETE]#", True)
 @example(b"# Phase 0\n- [ ] A\n# Phase 0\n### Phase 1: Name\n- [ ] B", True)
 def test_marking_loses_no_unit_and_closes_no_other(data, done):
     """After a mark, each key is still there, and the other open units are still open."""
