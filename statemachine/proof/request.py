@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from classifiers.judgments.branch.cues import BranchType
+from classifiers.judgments.branch.cues import BEHAVIOUR, BranchType
 from classifiers.judgments.branch.rules import opens_as_upkeep, type_by_rules
 from classifiers.judgments.patterns import phrases, plain
 from classifiers.rules import refers_back
 
 _PURE_CHANCE = 1 / len(BranchType)  # The confidence in a text without a cue, such as "wip".
 _LIKELY = 0.5
-_BEHAVIOUR = (BranchType.FIX, BranchType.FEATURE)
 # A document that a request points to says what to build, and does not make the work documentation.
 _DOCUMENT = re.compile(r"(?<![^\s`(])@?(?:[\w.-]*+/)*+([\w-]++)\.md[cx]?\b")
 # Worded as a fix or a feature, and yet no run of the tests could tell.
@@ -98,21 +97,16 @@ def wants_a_test(
     if _is_unseen(description):
         return False
     documents = [re.sub(r"[\W_]+", " ", name) for name in _DOCUMENT.findall(description)]
-    kind, confidence = type_by_rules(_DOCUMENT.sub("", description))
-    is_vague = confidence <= _PURE_CHANCE or refers_back(description) or "the plan" in description
-    is_open = kind is BranchType.FEATURE and (is_vague or documents)
-    if is_open or (edits_logic and _only_hints_at_upkeep(description)):
-        kinds = {type_by_rules(text)[0] for text in (*earlier, *documents)}
-        return kinds.isdisjoint((BranchType.REFACTOR, BranchType.PERF))
-    return kind in _BEHAVIOUR
-
-
-def _only_hints_at_upkeep(description: str) -> bool:
-    """Tell whether a stray word is all that speaks against a fix or a feature, as "links" may."""
     text = _DOCUMENT.sub("", description)
     kind, confidence = type_by_rules(text)
-    is_stated = confidence >= _LIKELY or opens_as_upkeep(text) or _is_unseen(description)
-    return kind not in _BEHAVIOUR and not is_stated
+    is_vague = confidence <= _PURE_CHANCE or refers_back(description) or "the plan" in description
+    is_open = kind is BranchType.FEATURE and (is_vague or documents)
+    # A stray word, such as "links", may be all that speaks against a fix or a feature.
+    is_hint = kind not in BEHAVIOUR and confidence < _LIKELY
+    if is_open or (edits_logic and is_hint and not opens_as_upkeep(text)):
+        kinds = {type_by_rules(text)[0] for text in (*earlier, *documents)}
+        return kinds.isdisjoint((BranchType.REFACTOR, BranchType.PERF))
+    return kind in BEHAVIOUR
 
 
 def is_a_plain_fault(report: str) -> bool:

@@ -17,6 +17,8 @@ class BranchType(Label):
     TEST = "test"
 
 
+BEHAVIOUR = (BranchType.FIX, BranchType.FEATURE)  # The types that change what the program does.
+
 # Each string is a list of patterns, parted by white space. A `_` stands for a space, and a final
 # `~` for the endings of a verb or a noun.
 OPENINGS = {

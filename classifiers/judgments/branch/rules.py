@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from classifiers.base.paths import name_in_path
 from classifiers.base.text import slugify
-from classifiers.judgments.branch.cues import CUES, OPENINGS, BranchType
+from classifiers.judgments.branch.cues import BEHAVIOUR, CUES, OPENINGS, BranchType
 from classifiers.judgments.branch.template import from_template
 from classifiers.judgments.patterns import any_of, key_of, phrases, plain
 
@@ -15,7 +15,6 @@ _MAX_NAME_LENGTH = 48
 _MAX_READ = 400  # The purpose of a change is in its first sentences.
 _MAX_TEMPLATE = 10_000
 _MAX_CONFIDENCE = 0.95
-_BEHAVIOUR = (BranchType.FIX, BranchType.FEATURE)
 _ASIDE_SCOPES = ("ci", "deps", "docs", "readme", "test", "tests", "e2e", "typing")
 _SIDE_WEIGHT = 0.25
 _SPREAD = 1.3  # How far apart two scores must be for the odds between them to be e to 1.
@@ -106,7 +105,7 @@ def type_by_rules(text: str) -> tuple[BranchType, float]:
         kind = _PREFIXES[prefix[1].lower()]
         scope = _PREFIXES.get((prefix[2] or "").lower())
         # `fix(docs):` and `feat(ci):` leave the product as it is.
-        aside = kind in _BEHAVIOUR and (prefix[2] or "").lower() in _ASIDE_SCOPES
+        aside = kind in BEHAVIOUR and (prefix[2] or "").lower() in _ASIDE_SCOPES
         return scope if scope and aside else kind, 0.99
     if template := from_template(text[:_MAX_TEMPLATE]):
         return template[0], _MAX_CONFIDENCE
@@ -134,7 +133,7 @@ def opens_as_upkeep(text: str) -> bool:
     for sentence in _SENTENCE_END.split(_request(text)):
         openings = _openings(_request(sentence))
         if strongest := max(openings.values()):
-            return strongest - max(openings[kind] for kind in _BEHAVIOUR) >= _MIN_LEAD
+            return strongest - max(openings[kind] for kind in BEHAVIOUR) >= _MIN_LEAD
     return False
 
 
@@ -171,7 +170,7 @@ def _openings(text: str) -> dict[BranchType, float]:
     """Weigh the verb of `text` for each type."""
     verb_on = _AREA.sub("", text)
     outcomes = [
-        rest for rest in _after_object(verb_on) if any(_opening(kind, rest) for kind in _BEHAVIOUR)
+        rest for rest in _after_object(verb_on) if any(_opening(kind, rest) for kind in BEHAVIOUR)
     ]
     starts = outcomes[:1] or [text, verb_on]
     return {kind: max(_opening(kind, start) for start in starts) for kind in BranchType}
