@@ -154,11 +154,10 @@ class Change:
 
 def _replacements(old_text: str, new_text: str) -> list[tuple[str, str]]:
     old, new = old_text.splitlines(), new_text.splitlines()
+    edits = difflib.SequenceMatcher(None, old, new).get_opcodes()
     return [
         ("\n".join(old[start:end]), "\n".join(new[new_start:new_end]))
-        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
-            None, old, new
-        ).get_opcodes()
+        for kind, start, end, new_start, new_end in edits
         if kind in ("replace", "delete")
     ]
 

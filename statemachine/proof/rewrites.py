@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from statemachine.proof.change import Change
 from statemachine.proof.evidence import Comparison
@@ -63,14 +64,21 @@ def new_words_in_error(change: Change, case: Case) -> set[str]:
     """Return the words of the source's new names and messages at which a test stops."""
     if fails_an_assertion(case):
         return set()
+    error = error_of(case)
+    names, messages = _new_in_source(change)
+    found = [*names.intersection(NAME.findall(error)), *(m for m in messages if m[1:-1] in error)]
+    return words_in(" ".join(found))
+
+
+@lru_cache(maxsize=1)  # Asked once for each broken test, of which there may be thousands.
+def _new_in_source(change: Change) -> tuple[set[str], list[str]]:
+    """Return the names that the source gained, and the quoted messages in its new lines."""
     old, new = (
         {name for file in change.source for name in NAME.findall(version.text(file))}
         for version in (change.old, change.new)
     )
-    error = error_of(case)
     added = "\n".join(line for file in change.source for line in change.added_lines(file))
-    messages = [text for text in _QUOTED.findall(added) if " " in text and text[1:-1] in error]
-    return words_in(" ".join([*(new - old).intersection(NAME.findall(error)), *messages]))
+    return new - old, [text for text in _QUOTED.findall(added) if " " in text]
 
 
 def stops_expecting_an_error(change: Change, case: Case, heir: Case) -> bool:
