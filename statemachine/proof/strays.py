@@ -13,7 +13,7 @@ from statemachine.proof.run import module_name
 from statemachine.proof.terms import Finding
 from statemachine.proof.versions import Version
 from statemachine.proof.words import digest, paragraphs
-from statemachine.workspace.git import Git, GitError, terminated
+from statemachine.workspace.git import Git, GitError
 from statemachine.workspace.names import code_among, name_files
 
 _PYTHON_IMPORT = re.compile(r"\s*(?:from|import) \.*([\w.]*)(?: import (\w+))?")
@@ -46,8 +46,7 @@ def _ignored_imports(change: Change, top: Path) -> list[str]:
     inside = (name for name in imported if not _FOREIGN.search(name))
     strays = [n for n in inside if module_name(n) not in modules and _is_written(top / n)]
     with suppress(GitError):  # Without a repository there is no merge.
-        options = ("check-ignore", "-z", "--stdin")
-        ignored = strays and Git(top).fields(*options, stdin=terminated(strays), tolerated=1)
+        ignored = Git(top).ignored_among(strays)
         return sorted(name for name in ignored if not _was_imported(change.old, name))
     return []
 

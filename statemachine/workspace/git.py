@@ -3,7 +3,7 @@
 import os
 import signal
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -73,6 +73,17 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.text("merge-base", older, newer, tolerated=1) == older
+
+    def ignored(self) -> list[str]:
+        """List the ignored files that are there. A folder may stand for all that is in it."""
+        options = ("--others", "--ignored", "--exclude-standard", "--directory")
+        return self.fields("ls-files", "-z", *options)
+
+    def ignored_among(self, names: Sequence[str], *options: str) -> list[str]:
+        if not names:
+            return []
+        asked = ("check-ignore", *options, "-z", "--stdin")
+        return self.fields(*asked, stdin=terminated(names), tolerated=1)
 
     def having(self, **variables: str) -> "Git":
         return Git(self.folder, {**self.variables, **variables}, self.config)

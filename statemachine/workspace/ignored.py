@@ -35,9 +35,8 @@ class Lender:
         self.left_out: list[str] = []  # Too large, or unreadable.
 
     def lend_ignored(self) -> None:
-        options = ("--others", "--ignored", "--exclude-standard", "--directory")
         done: set[Path] = set()
-        for name in self._objects.git.fields("ls-files", "-z", *options):
+        for name in self._objects.git.ignored():
             path = self._source / name
             if done.isdisjoint(path.parents) and _is_needed(path) and not self._is_outer(path):
                 self.lend(path)

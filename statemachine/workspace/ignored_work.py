@@ -64,9 +64,8 @@ class IgnoredWork:
 
     def _times(self) -> dict[str, int]:
         times = {}
-        options = ("--others", "--ignored", "--exclude-standard", "--directory")
         with suppress(GitError):
-            for name in self._git.fields("ls-files", "-z", *options):
+            for name in self._git.ignored():
                 for path in project_files_under(self._top / name):
                     with suppress(OSError):
                         times[str(path.relative_to(self._top))] = path.lstat().st_mtime_ns

@@ -13,7 +13,7 @@ from typing import ParamSpec, TypeVar
 
 from classifiers.base.errors import warn
 from classifiers.base.project import git_root
-from statemachine.workspace.git import GitError, terminated
+from statemachine.workspace.git import GitError
 from statemachine.workspace.names import Products, code_among, is_private
 from statemachine.workspace.objects import Objects
 from statemachine.workspace.patches import make_patch
@@ -148,8 +148,7 @@ class Snapshots:
         present = [f"./{name}" for name in gone if "\n" not in name and _is_file(self.top / name)]
         if not present:
             return set()
-        options = ("--no-index", "-z", "--stdin")
-        ignored = git.fields("check-ignore", *options, stdin=terminated(present), tolerated=1)
+        ignored = git.ignored_among(present, "--no-index")
         ids = git.text("hash-object", "--stdin-paths", stdin=os.fsencode("\n".join(ignored)))
         pairs = zip((name.removeprefix("./") for name in ignored), ids.split(), strict=True)
         return {name for name, id in pairs if gone[name] == id}

@@ -119,8 +119,7 @@ class Work:
         git = self.git
         git("reset", "--quiet", tip, "--")
         added = [f"./{name}" for name, how in differences(git, tip, tree).items() if how == "A"]
-        asked = ("check-ignore", "-z", "--stdin")
-        if forced := added and git.fields(*asked, stdin=terminated(added), tolerated=1):
+        if forced := git.ignored_among(added):
             git("update-index", "--add", "--remove", "-z", "--stdin", stdin=terminated(forced))
 
     def recover(self) -> None:
