@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from classifiers.base.files import write_atomically
-from classifiers.base.text import decode, read_bytes, read_text
+from classifiers.base.text import decode, read_bytes
 from statemachine.plans.document import Document
 from statemachine.plans.model import MAX_PLAN_BYTES, Account, BadPlan, Part
 from statemachine.plans.reader import find_parts
@@ -60,7 +60,7 @@ def _keeps_the_rest(marked: Document, parts: list[Part], keys: set[str]) -> bool
 
 def stays_open(path: Path, key: str, account: Account) -> bool:
     """Tell whether `account` costs this unit a mark that it would otherwise get."""
-    document = Document(read_text(path, limit=MAX_PLAN_BYTES, lenient=True), str(path))
+    document = _document(read_bytes(path, limit=MAX_PLAN_BYTES), path)
     _, parts = find_parts(document)
     return any(
         part.key == key and earned_marks(document, part, parts, account) != part.marks

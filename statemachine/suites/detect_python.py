@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -36,10 +37,7 @@ def has_usual_tests(root: Path) -> bool:
 
 def has_tests(root: Path, pattern: str = r"(test_.*|.*_test)\.py") -> bool:
     """Look for tests at any depth, but not in the folders that are projects of their own."""
-    listings = islice(folders(root, without=is_project), _MOST_FOLDERS)
-    return has_usual_tests(root) or any(
-        re.fullmatch(pattern, name) for _, names in listings for name in names
-    )
+    return has_usual_tests(root) or any(_files_named(root, pattern))
 
 
 def is_django(root: Path) -> bool:
@@ -72,13 +70,7 @@ def suite_command(root: Path) -> str:
 
 def _suits_unittest(root: Path) -> bool:
     """Tell whether `python -m unittest` would find every test that pytest would."""
-    listings = islice(folders(root, without=is_project), _MOST_FOLDERS)
-    files = [
-        folder / name
-        for folder, names in listings
-        for name in names
-        if re.fullmatch(r"(test_.*|.*_test|conftest)\.py", name)
-    ]
+    files = list(_files_named(root, r"(test_.*|.*_test|conftest)\.py"))
     return bool(files) and not configures_pytest(root) and all(_is_unittest(f, root) for f in files)
 
 
@@ -88,6 +80,11 @@ def _is_unittest(file: Path, root: Path) -> bool:
     text = text_of(file)
     is_plain = "unittest" in text and not _NEEDS_PYTEST.search(text)
     return file.name.startswith("test") and is_found and is_plain
+
+
+def _files_named(root: Path, pattern: str) -> Iterator[Path]:
+    for folder, names in islice(folders(root, without=is_project), _MOST_FOLDERS):
+        yield from (folder / name for name in names if re.fullmatch(pattern, name))
 
 
 def _environment_with(root: Path, program: str) -> str | None:
